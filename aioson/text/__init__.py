@@ -1,0 +1,1 @@
+"""Users' text: limits, secrets, times, titles and search terms. Pure functions."""

@@ -1,0 +1,60 @@
+"""Stems and function words of English and Portuguese. Every word here is folded."""
+
+import re
+
+import Stemmer
+
+from aioson.text.words import fold
+
+# Published stop lists hold words that matter in code, such as "auth", "index" and "new".
+ENGLISH = frozenset(
+    """a about am an and any are as at be been being but by can could did do does doing for from
+    had has have he her here him his how i if in into is it its me my no nor not of on onto or our
+    s shall she should so some such t than that the their them then there these they this those to
+    us was we were what when where whether which who whom whose why will with would you your
+    """.split()  # noqa: SIM905
+)
+PORTUGUESE = frozenset(
+    """a ao aos aquela aquele aquilo as com como cuja cujo da das de dela dele deles do dos e ela
+    elas ele eles em era essa essas esse esses esta estao estas este estes eu foi for foram ha
+    isso isto ja lhe mas me meu minha na nao nas nem nessa nesse nesta neste no nos nossa nosso
+    num numa o onde os ou para pela pelas pelo pelos por porque quais qual quando quanta quantas
+    quanto quantos que quem sao se seja sendo ser sera serao seu seus sido sua suas tem ter um uma
+    umas uns voce
+    """.split()  # noqa: SIM905
+)
+FUNCTION_WORDS = ENGLISH | PORTUGUESE
+
+# Keeps the two languages apart in the index: Portuguese stems "note" to "not".
+_PORTUGUESE_MARK = "_"
+# The stemmer knows these endings only with their accents, and people often type none.
+_ACCENTED = {
+    "cao": "ção", "coes": "ções", "ao": "ão", "oes": "ões", "aes": "ães", "avel": "ável",
+    "aveis": "ável", "ivel": "ível", "iveis": "ível", "encia": "ência", "encias": "ências",
+    "ancia": "ância", "ancias": "ância",
+}  # fmt: skip
+_ENDING = re.compile(f"(?<=..)(?:{'|'.join(_ACCENTED)})$")
+# Plurals that the stemmer leaves apart from their singular.
+_SINGULAR = (("oes", "ao"), ("ais", "al"), ("ns", "m"))
+
+_english = Stemmer.Stemmer("english", 0)
+_portuguese = Stemmer.Stemmer("portuguese", 0)
+
+
+def english_stem(word: str) -> str:
+    return str(_english.stemWord(word))
+
+
+def portuguese_stem(word: str) -> str:
+    for plural, singular in _SINGULAR:
+        if word.endswith(plural) and len(word) > 4:
+            word = word.removesuffix(plural) + singular
+    accented = _ENDING.sub(lambda found: _ACCENTED[found[0]], word)
+    return fold(_portuguese.stemWord(accented)) + _PORTUGUESE_MARK
+
+
+def leaning(word: str) -> int:
+    """1 for a sign of Portuguese, -1 for a sign of English, else 0."""
+    if len(word) == 1:  # variables and list markers say nothing
+        return 0
+    return (word in PORTUGUESE or word.endswith(("cao", "coes"))) - (word in ENGLISH)

@@ -1,0 +1,66 @@
+"""FTS5 expressions for what a user typed. Only quoted terms of our own making reach FTS5."""
+
+from collections.abc import Iterable
+from itertools import groupby, pairwise
+
+from aioson.text.languages import FUNCTION_WORDS, english_stem, portuguese_stem
+from aioson.text.terms import joined
+from aioson.text.words import is_unspaced, split_humps, tokens
+
+_OPERATORS = str.maketrans("", "", '*()^:+-"')
+# BM25 adds up repeated phrases, which is what puts "C++" above a plain "C".
+_SIGN_WEIGHT = 3
+
+
+def sanitized(query: str) -> str:
+    """The contract's form of a query: each word quoted, without FTS5's operators."""
+    return " ".join(f'"{word}"' for word in query.translate(_OPERATORS).split())
+
+
+def phrases(words: Iterable[str]) -> list[str]:
+    """The words in a row, as each language stems them."""
+    row = list(words)
+    return [f'"{" ".join(map(stem, row))}"' for stem in (english_stem, portuguese_stem)]
+
+
+def content_words(text: str) -> list[str]:
+    """The words that carry meaning. In an unspaced script, each pair of characters is one."""
+    found: list[str] = []
+    for unspaced, group in groupby(tokens(text), is_unspaced):
+        run = list(group)
+        if unspaced:
+            found += map(" ".join, pairwise(run)) if len(run) > 1 else run
+        else:
+            found += [word for word in run if word not in FUNCTION_WORDS]
+    return found
+
+
+def _spellings(chunk: str) -> list[str]:
+    """Every phrase that counts as this run of the query."""
+    words = tokens(chunk)
+    if not words:
+        return []
+    contract = [word.rstrip("#") for word in tokens(chunk.translate(_OPERATORS))]
+    rows = [words, contract, tokens(split_humps(chunk))]
+    if whole := joined(words):
+        rows.append([whole])
+    found = list(dict.fromkeys(phrase for row in rows for phrase in phrases(row)))
+    if any(word[-1] in "+#" for word in words):
+        found += phrases(words) * _SIGN_WEIGHT
+    return found
+
+
+def every_word(query: str) -> str:
+    groups = dict.fromkeys(" OR ".join(_spellings(chunk)) for chunk in query.split())
+    return " AND ".join(f"({group})" for group in groups if group)
+
+
+def any_word(query: str) -> str:
+    found: list[str] = []
+    for chunk in dict.fromkeys(query.split()):
+        words = content_words(chunk) + content_words(split_humps(chunk))
+        if words:
+            spelled = _spellings(chunk)
+            spelled += [p for word in words for p in phrases(word.split()) if p not in spelled]
+            found += [phrase for phrase in spelled if phrase not in found]
+    return " OR ".join(found or [p for chunk in query.split() for p in _spellings(chunk)])

@@ -1,0 +1,40 @@
+"""When two titles are the same lesson, and the id that a title gives."""
+
+import hashlib
+
+from aioson.text.words import fold, words
+
+_MAX_ID_CHARACTERS = 60  # within a file name's 255 bytes in any script
+_DECORATION = str.maketrans({**dict.fromkeys('`"“”'), "’": "'", "‘": "'"})
+_RESERVED_NAMES = {"readme", "con", "prn", "aux", "nul"} | {
+    f"{port}{number}" for port in ("com", "lpt") for number in range(1, 10)
+}
+
+
+def title_key(title: str) -> str:
+    """The title without what varies between two tellings: case, accents, spacing, a full stop."""
+    plain = " ".join(fold(title).translate(_DECORATION).split())
+    return plain.rstrip(".!;,。 ") or plain
+
+
+def default_id(title: str) -> str:
+    """A readable id. Slug libraries turn both C++ and C# into `c`, and drop or romanise CJK."""
+    parts = [
+        word.replace("++", "pp").replace("#", "-sharp")
+        for word in words(title_key(title).replace("'", ""))
+    ]
+    # An id is part of the hash chain, so a password that got into one could never be redacted.
+    whole = "-".join(part for part in parts if not _may_be_secret(part))
+    if whole and whole == "-".join(parts) and len(whole) <= _MAX_ID_CHARACTERS:
+        return distinct_id(whole, title) if whole in _RESERVED_NAMES else whole
+    if len(whole) > _MAX_ID_CHARACTERS - 9:
+        whole = whole[: _MAX_ID_CHARACTERS - 8].rsplit("-", 1)[0]
+    return distinct_id(whole or "learning", title)
+
+
+def distinct_id(readable: str, title: str) -> str:
+    return f"{readable}-{hashlib.sha256(title_key(title).encode()).hexdigest()[:8]}"
+
+
+def _may_be_secret(word: str) -> bool:
+    return len(word) >= 10 and word.isascii() and not word.isalpha() and not word.isdigit()
