@@ -1,0 +1,1 @@
+"""Events, their hash chain, and the store that holds the log."""

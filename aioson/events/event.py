@@ -1,0 +1,108 @@
+"""An event, its hash, and its line in the stream."""
+
+from hashlib import sha256
+from typing import Any, NamedTuple
+from uuid import uuid4
+
+import orjson
+
+from aioson.text.escaping import json_bytes
+
+Data = dict[str, Any]
+
+PROJECT = "project"  # the subject of an event that is about no one target
+
+
+class Head(NamedTuple):
+    """Where a log ends."""
+
+    source: str = ""
+    sequence: int = 0
+    hash: str = ""
+
+
+class Event(NamedTuple):
+    source: str
+    sequence: int
+    id: str
+    type: str
+    subject: str
+    time: str
+    data: Data
+    hash: str
+    datahash: str | None = None
+
+    @property
+    def target(self) -> tuple[str, str]:
+        """The subject's kind and slug."""
+        kind, _, slug = self.subject.partition(":")
+        return kind, slug
+
+    @property
+    def head(self) -> Head:
+        return Head(self.source, self.sequence, self.hash)
+
+
+def data_digest(data: Data) -> str:
+    # With ASCII keys and no floats, orjson's sorted output is RFC 8785's.
+    return sha256(orjson.dumps(data, option=orjson.OPT_SORT_KEYS)).hexdigest()
+
+
+def chain_hash(previous: str, event: Event) -> str:
+    values = (
+        previous,
+        event.source,
+        f"{event.sequence:020}",
+        event.id,
+        event.type,
+        event.subject,
+        event.time,
+        event.datahash or data_digest(event.data),
+    )
+    return sha256("\n".join(values).encode()).hexdigest()
+
+
+def next_event(head: Head, type: str, subject: str, time: str, data: Data) -> Event:
+    source = head.source or uuid4().urn
+    event = Event(source, head.sequence + 1, str(uuid4()), type, subject, time, data, "")
+    return event._replace(hash=chain_hash(head.hash, event))
+
+
+def without_nulls(data: Data) -> Data:
+    return {key: value for key, value in data.items() if value is not None}
+
+
+def as_cloud_event(event: Event) -> Data:
+    attributes = {
+        "specversion": "1.0",
+        "source": event.source,
+        "sequence": f"{event.sequence:020}",
+        "id": event.id,
+        "type": event.type,
+        "subject": event.subject,
+        "time": event.time,
+        "data": orjson.Fragment(orjson.dumps(event.data, option=orjson.OPT_SORT_KEYS)),
+    }
+    if event.datahash:
+        attributes["datahash"] = event.datahash
+    attributes["hash"] = event.hash
+    return attributes
+
+
+def encode(event: Event) -> bytes:
+    return json_bytes(as_cloud_event(event))
+
+
+def from_cloud_event(attributes: Data) -> Event:
+    values = (
+        attributes["source"],
+        int(attributes["sequence"]),
+        attributes["id"],
+        attributes["type"],
+        attributes["subject"],
+        attributes["time"],
+        attributes["data"],
+        attributes["hash"],
+        attributes.get("datahash"),
+    )
+    return tuple.__new__(Event, values)  # the named constructor takes twice as long

@@ -1,0 +1,129 @@
+"""Reads the log. Plain SQL, so that a verb that only reads need not import the recorder."""
+
+from collections.abc import Iterator
+from sqlite3 import Connection
+from typing import NamedTuple
+
+import orjson
+
+from aioson.errors import BrokenChain
+from aioson.events import names
+from aioson.events.event import Event, Head, from_cloud_event
+
+NOT_ROUTINE = f"topic NOT IN {names.ROUTINE!r}"
+LAST = 2**63 - 1
+
+_SELECT = "SELECT rowid, CAST(state AS BLOB) FROM stored_events"
+_TIME = "json_extract(CAST(state AS TEXT), '$.time')"
+_PAGE_BYTES = 1 << 20
+_PAGE_SPAN = 50_000
+
+
+class Selection(NamedTuple):
+    """Types and subjects are patterns in which `*` stands for anything."""
+
+    types: tuple[str, ...] = ()
+    subjects: tuple[str, ...] = ()
+    since: str | None = None
+    until: str | None = None
+
+    def where(self) -> tuple[str, list[str]]:
+        clauses, values = ["1"], []
+        for column, patterns in (("topic", self.types), ("originator_id", self.subjects)):
+            if patterns:
+                clauses.append("(" + " OR ".join([f"{column} GLOB ?"] * len(patterns)) + ")")
+                values += [text.replace("[", "[[]").replace("?", "[?]") for text in patterns]
+        for comparison, time in ((">=", self.since), ("<=", self.until)):
+            if time:
+                clauses.append(f"{_TIME} {comparison} ?")
+                values.append(time)
+        return " AND ".join(clauses), values
+
+
+EVERYTHING = Selection()
+
+
+def decode(sequence: int, line: bytes) -> Event:
+    try:
+        return from_cloud_event(orjson.loads(line))
+    except (ValueError, KeyError, TypeError) as error:
+        raise BrokenChain(sequence, f"the stored event is damaged ({error})") from None
+
+
+def length(db: Connection) -> int:
+    if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'stored_events'").fetchone():
+        return 0
+    return int(db.execute("SELECT max(rowid) FROM stored_events").fetchone()[0] or 0)
+
+
+def at(db: Connection, sequence: int) -> Event | None:
+    row = db.execute(f"{_SELECT} WHERE rowid = ?", (sequence,)).fetchone()
+    return decode(*row) if row else None
+
+
+def head(db: Connection) -> Head:
+    row = db.execute(f"{_SELECT} ORDER BY rowid DESC LIMIT 1").fetchone()
+    return decode(*row).head if row else Head()
+
+
+def holds(db: Connection, other: Head) -> bool:
+    """Whether the log that ends at `other` is this log, or a beginning of it."""
+    return not other.sequence or bool(
+        (event := at(db, other.sequence)) and event.hash == other.hash
+    )
+
+
+def page(
+    db: Connection, after: int, upto: int, selection: Selection = EVERYTHING
+) -> tuple[list[tuple[int, bytes]], int]:
+    """A bounded run of (sequence, line), and the sequence up to which it looked."""
+    where, values = selection.where()
+    end = min(upto, after + _PAGE_SPAN)
+    cursor = db.execute(
+        f"{_SELECT} WHERE rowid > ? AND rowid <= ? AND {where} ORDER BY rowid",
+        (after, end, *values),
+    )
+    rows, size = [], 0
+    for row in cursor:
+        rows.append(row)
+        size += len(row[1])
+        if size > _PAGE_BYTES:
+            cursor.close()
+            return rows, row[0]
+    return rows, end
+
+
+def lines(db: Connection, after: int = 0, upto: int = LAST) -> Iterator[tuple[int, bytes]]:
+    """No statement stays open between pages, so the caller may write as it reads."""
+    upto = min(upto, length(db))
+    while after < upto:
+        rows, after = page(db, after, upto)
+        yield from rows
+
+
+def events(db: Connection, after: int = 0, upto: int = LAST) -> Iterator[Event]:
+    return (decode(sequence, line) for sequence, line in lines(db, after, upto))
+
+
+def tail(db: Connection, after: int, selection: Selection, limit: int) -> list[Event]:
+    where, values = selection.where()
+    rows = db.execute(
+        f"{_SELECT} WHERE rowid > ? AND {where} ORDER BY rowid DESC LIMIT ?",
+        (after, *values, limit),
+    )
+    return [decode(*row) for row in rows][::-1]
+
+
+def about(db: Connection, subject: str) -> list[Event]:
+    """Everything that happened to the subject, loads aside."""
+    rows = db.execute(
+        f"{_SELECT} WHERE originator_id = ? AND {NOT_ROUTINE} ORDER BY rowid", (subject,)
+    )
+    return [decode(*row) for row in rows]
+
+
+def count(db: Connection, after: int, *types: str) -> int:
+    """How many events of these types follow a position."""
+    marks = ", ".join("?" * len(types))
+    query = f"SELECT count(*) FROM stored_events WHERE rowid > ? AND topic IN ({marks})"
+    return int(db.execute(query, (after, *types)).fetchone()[0])

@@ -1,0 +1,119 @@
+"""The SQLite file that holds the log and its projections: opening it, and its transactions."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from aioson.errors import StoreBusy, StoreError, damaged, sqlite_code
+from aioson.waiting import WRITER_WAIT, execute_when_free
+
+FORMAT = 1
+
+_CANNOT_SHARE = (
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_READONLY,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_FULL,
+)
+
+
+def _connect(name: str, *, uri: bool = False) -> sqlite3.Connection:
+    return sqlite3.connect(
+        name, uri=uri, timeout=WRITER_WAIT, isolation_level=None, check_same_thread=False
+    )
+
+
+class Store:
+    """With no path, a scratch store in a temporary file that SQLite deletes itself."""
+
+    def __init__(self, path: str = "") -> None:
+        self.path = path
+        self._write_error: sqlite3.Error | None = None
+        self.db = _connect(path)
+        try:
+            self._open()
+        except BaseException:
+            self.db.close()
+            raise
+        self._identity = self._identify()
+
+    def _open(self) -> None:
+        try:
+            self._check_format()
+        except sqlite3.Error as error:
+            wal = self.path + "-wal"
+            if sqlite_code(error) not in _CANNOT_SHARE or (
+                os.path.exists(wal) and os.path.getsize(wal)
+            ):
+                raise
+            # Readers of a WAL database write a side file, which a read-only or full disk refuses.
+            from pathlib import Path
+
+            self.db.close()
+            self.db = _connect(Path(self.path).as_uri() + "?immutable=1", uri=True)
+            self._write_error = error
+            self._check_format()
+        for pragma in ("cache_size=-16000", "journal_size_limit=8000000"):
+            self.db.execute(f"PRAGMA {pragma}")
+
+    def _check_format(self) -> None:
+        version, tables, logs = self.db.execute(
+            "SELECT (SELECT user_version FROM pragma_user_version), count(*),"
+            " total(name = 'stored_events') FROM sqlite_master"
+        ).fetchone()
+        if version > FORMAT:
+            raise StoreError(
+                "store_too_new",
+                f"{self.path} has format {version}, from a newer aioson; this version reads "
+                f"format {FORMAT}. Upgrade aioson.",
+            )
+        if tables and not logs:
+            raise damaged(self.path, "it is a database with no log in it")
+
+    def _identify(self) -> tuple[int, int] | None:
+        try:
+            status = os.stat(self.path)
+        except OSError:
+            return None
+        return status.st_dev, status.st_ino
+
+    def is_current(self) -> bool:
+        """Whether this connection still sees what is written at the path."""
+        return self._write_error is None and self._identify() == self._identity
+
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        """One consistent view, which blocks no writer."""
+        self.db.execute("BEGIN")
+        try:
+            yield self.db
+        finally:
+            self.db.rollback()
+
+    @contextmanager
+    def writing(self, wait: float = WRITER_WAIT, *, durable: bool = True) -> Iterator[None]:
+        if self._write_error:
+            raise self._write_error
+        if self.path and self.db.execute("PRAGMA journal_mode").fetchone()[0] != "wal":
+            execute_when_free(self.db, "PRAGMA journal_mode=WAL", wait)
+        self.db.execute(f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}")
+        self.db.execute(f"PRAGMA fullfsync={durable:d}")  # macOS flushes the drive only with this
+        execute_when_free(self.db, "BEGIN IMMEDIATE", wait)
+        try:
+            yield
+            self.db.commit()
+        finally:
+            self.db.rollback()
+
+    def scrub(self) -> None:
+        """Leave nothing that was deleted in free pages or in the WAL."""
+        execute_when_free(self.db, "VACUUM", WRITER_WAIT)
+        if self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            raise StoreBusy(
+                "store_busy",
+                f"a reader kept {self.path}-wal from being emptied; run the redaction again",
+            )
+
+    def close(self) -> None:
+        self.db.close()
