@@ -1,0 +1,96 @@
+"""`execution_events`, with a row for each load and notification, and `loads`, their totals."""
+
+from sqlite3 import Connection
+from typing import NamedTuple
+
+import orjson
+
+from aioson.events import names
+from aioson.events.event import Data, Event
+from aioson.projections.batch import Batch
+
+
+class LoadTotal(NamedTuple):
+    times: int
+    last_sequence: int
+    last_at: str
+
+
+def load_payload(slug: str, data: Data) -> bytes:
+    payload = {"target_slug": slug, "target_path": data["path"], "agent": data["agent"]}
+    if "feature" in data:
+        payload["feature_slug"] = data["feature"]
+    if "session" in data:
+        payload["session"] = data["session"]
+    return orjson.dumps(payload)
+
+
+def on_loaded(batch: Batch, event: Event) -> None:
+    _, sequence, _, type, subject, time, data, _, _ = event
+    name, slug, agent = type[len(names.PREFIX) :], subject.partition(":")[2], data["agent"]
+    payload = load_payload(slug, data).decode()
+    batch.executions.append((sequence, name, agent, f"{name}:{slug}", payload, time))
+    key = (subject, agent, data.get("digest", ""))
+    if total := batch.loads.get(key):
+        total[0] += 1
+        total[2] = event
+    else:
+        batch.loads[key] = [1, time, event]
+
+
+def on_notified(batch: Batch, event: Event) -> None:
+    data = event.data
+    payload = orjson.dumps({"topic": data["topic"], "level": data["level"]}).decode()
+    name = f"notify_{data['level']}"
+    batch.executions.append(
+        (event.sequence, name, data.get("agent"), data["message"], payload, event.time)
+    )
+
+
+def flush(batch: Batch) -> None:
+    batch.db.executemany("INSERT INTO execution_events VALUES (?, ?, ?, ?, ?, ?)", batch.executions)
+    batch.db.executemany(
+        "INSERT INTO loads VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET"
+        " count = count + excluded.count, last_at = excluded.last_at,"
+        " last_sequence = excluded.last_sequence, last_feature = excluded.last_feature",
+        [
+            (*last.target, agent, digest, count, first_at, last.time, last.sequence,
+             last.data.get("feature"))
+            for (_, agent, digest), (count, first_at, last) in batch.loads.items()
+        ],
+    )  # fmt: skip
+    batch.executions.clear()
+    batch.loads.clear()
+
+
+def loads_of(db: Connection, type: str, slug: str) -> list[tuple[str, str, int, str, str]]:
+    """(agent, digest, count, first time, last time) for each agent and version."""
+    return db.execute(
+        "SELECT agent, digest, count, first_at, last_at FROM loads WHERE type = ? AND slug = ?"
+        " ORDER BY last_sequence",
+        (type, slug),
+    ).fetchall()
+
+
+def totals(db: Connection) -> dict[tuple[str, str], LoadTotal]:
+    rows = db.execute(
+        "SELECT type, slug, sum(count), max(last_sequence), last_at FROM loads GROUP BY type, slug"
+    )
+    return {row[:2]: LoadTotal._make(row[2:]) for row in rows}
+
+
+def rules_last_loaded_for(db: Connection, features: list[str]) -> set[str]:
+    rows = db.execute(
+        "SELECT slug FROM loads WHERE type = 'rule'"
+        " AND last_feature IN (SELECT value FROM json_each(?))",
+        (orjson.dumps(features).decode(),),
+    )
+    return {slug for (slug,) in rows}
+
+
+def loads_by_feature(db: Connection) -> list[tuple[str, str | None, int]]:
+    """(`rule_loaded:slug`, feature, count), from every row."""
+    return db.execute(
+        "SELECT message, json_extract(payload_json, '$.feature_slug'), count(*)"
+        " FROM execution_events WHERE event_type IN ('rule_loaded', 'brain_loaded') GROUP BY 1, 2"
+    ).fetchall()

@@ -1,0 +1,135 @@
+"""What was last seen on the disk of each tree, and the changes intended there.
+
+A tree is the main checkout, named by the empty string, or a linked git worktree.
+"""
+
+from sqlite3 import Connection
+
+import orjson
+
+from aioson.events import names
+from aioson.events.event import Data, Event
+from aioson.projections import documents
+from aioson.projections.batch import Batch
+
+MAIN = ""
+
+Row = tuple[str, str, str, str | None]  # path, type, slug, digest
+
+
+def _tree(event: Event) -> str:
+    return str(event.data.get("worktree", MAIN))
+
+
+def _put(db: Connection, event: Event, path: str, digest: str | None) -> None:
+    db.execute(
+        "INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET"
+        " slug = excluded.slug, digest = excluded.digest, sequence = excluded.sequence",
+        (_tree(event), path, *event.target, digest, "/_archived/" in path, *[event.sequence] * 2),
+    )
+
+
+def _take(db: Connection, event: Event, path: str | None) -> tuple[str | None] | None:
+    where = ("WHERE tree = ? AND path = ?", (_tree(event), path))
+    row: tuple[str | None] | None = db.execute(
+        f"SELECT digest FROM files {where[0]}", where[1]
+    ).fetchone()
+    db.execute(f"DELETE FROM files {where[0]}", where[1])
+    return row
+
+
+def on_version(batch: Batch, event: Event) -> None:
+    _put(batch.db, event, event.data["path"], event.data.get("digest"))
+    documents.add(batch.db, event)
+    documents.prune(batch.db, *event.target)
+
+
+def on_move(batch: Batch, event: Event) -> None:
+    data = event.data
+    dest = data["path"] if event.type == names.FILE_MOVED else data.get("dest")
+    taken = _take(batch.db, event, data.get("source"))
+    if taken and dest:
+        _put(batch.db, event, dest, taken[0])
+    if dest and event.type == names.ARCHIVED:
+        index = orjson.dumps(data["index"]).decode() if "index" in data else None
+        batch.db.execute(
+            "REPLACE INTO archive_copies VALUES (?, ?, ?, ?)",
+            (dest, event.target[1], event.sequence, index),
+        )
+
+
+def on_removed(batch: Batch, event: Event) -> None:
+    _take(batch.db, event, event.data["path"])
+    documents.prune(batch.db, *event.target)
+
+
+def on_intended(batch: Batch, event: Event) -> None:
+    batch.db.execute("INSERT INTO intents VALUES (?, ?)", (event.sequence, _tree(event)))
+
+
+def on_settled(batch: Batch, event: Event) -> None:
+    batch.db.execute("DELETE FROM intents WHERE sequence = ?", (event.data.get("intent"),))
+
+
+def on_scanned(batch: Batch, event: Event) -> None:
+    batch.db.execute("REPLACE INTO trees VALUES (?, ?)", (_tree(event), event.time))
+
+
+def on_joined(batch: Batch, event: Event) -> None:
+    batch.db.execute(
+        "INSERT OR IGNORE INTO files SELECT ?, path, type, slug, digest, archived, since, sequence"
+        " FROM files WHERE tree = ?",
+        (_tree(event), event.data["basis"]),
+    )
+
+
+def on_tree_removed(batch: Batch, event: Event) -> None:
+    db, tree = batch.db, (_tree(event),)
+    targets = db.execute("SELECT DISTINCT type, slug FROM files WHERE tree = ?", tree).fetchall()
+    for table in ("files", "trees", "intents"):
+        db.execute(f"DELETE FROM {table} WHERE tree = ?", tree)
+    for target in targets:
+        documents.prune(db, *target)
+
+
+def recorded(db: Connection, tree: str, type: str, slug: str | None = None) -> list[Row]:
+    query = "SELECT path, type, slug, digest FROM files WHERE +tree = ? AND type = ?"
+    if slug is None:
+        return db.execute(query, (tree, type)).fetchall()
+    return db.execute(f"{query} AND slug = ?", (tree, type, slug)).fetchall()
+
+
+def recorded_at(db: Connection, tree: str, path: str) -> tuple[str, str | None, int] | None:
+    """The slug and digest at this path, and the sequence that last changed them."""
+    row: tuple[str, str | None, int] | None = db.execute(
+        "SELECT slug, digest, sequence FROM files WHERE tree = ? AND path = ?", (tree, path)
+    ).fetchone()
+    return row
+
+
+def active_rules(db: Connection, tree: str) -> dict[str, int]:
+    """Each active rule, with the sequence since which it has been."""
+    return dict(
+        db.execute(
+            "SELECT slug, since FROM files WHERE tree = ? AND type = 'rule' AND NOT archived",
+            (tree,),
+        )
+    )
+
+
+def logged_copy(db: Connection, path: str) -> tuple[str, int, Data | None] | None:
+    """The slug, sequence and brain index entries of the archive that wrote this path."""
+    row = db.execute(
+        "SELECT slug, sequence, index_json FROM archive_copies WHERE path = ?", (path,)
+    ).fetchone()
+    return (row[0], row[1], row[2] and orjson.loads(row[2])) if row else None
+
+
+def scans(db: Connection) -> dict[str, str]:
+    """When each tree was last fully scanned; the main one comes first."""
+    return dict(db.execute("SELECT tree, scanned_at FROM trees ORDER BY tree"))
+
+
+def open_intents(db: Connection, tree: str) -> list[int]:
+    rows = db.execute("SELECT sequence FROM intents WHERE tree = ? ORDER BY sequence", (tree,))
+    return [sequence for (sequence,) in rows]

@@ -1,0 +1,153 @@
+"""Reads of `project_learnings` and the tables beside it."""
+
+from collections.abc import Iterator
+from sqlite3 import Connection
+from typing import NamedTuple
+from zlib import crc32
+
+from aioson.projections.learnings import PARAGRAPH_BREAK
+
+
+class LearningRow(NamedTuple):
+    row: int
+    id: str
+    type: str
+    kind: str | None
+    title: str
+    evidence: str | None
+    status: str
+    sessions: int
+    feature: str | None
+    promoted_to: str | None
+    created_at: str
+    updated_at: str
+    status_before: str
+    adopted: bool
+    changed: int
+
+
+def _select(db: Connection, clause: str, *values: object) -> Iterator[LearningRow]:
+    return map(LearningRow._make, db.execute(f"SELECT * FROM project_learnings {clause}", values))
+
+
+def by_id(db: Connection, learning_id: str) -> LearningRow | None:
+    """The id of a learning that was merged names the one that it was merged into."""
+    alias = "SELECT learning FROM learning_aliases WHERE alias = ?"
+    clause = f"WHERE learning_id = ? OR id = ({alias})"
+    return next(_select(db, clause, learning_id, learning_id), None)
+
+
+def by_title(db: Connection, title_key: str, *, archived: bool = False) -> LearningRow | None:
+    """The oldest learning with this title; one that is archived only if asked for, or alone."""
+    clause = (
+        "WHERE id IN (SELECT learning FROM learning_titles WHERE title_key = ?)"
+        " ORDER BY (status = 'archived') != ?, id LIMIT 1"
+    )
+    return next(_select(db, clause, title_key, archived), None)
+
+
+def filtered(
+    db: Connection, status: str | None = None, type: str | None = None, feature: str | None = None
+) -> Iterator[LearningRow]:
+    conditions = {
+        "status = ?": status,
+        "type = ?": type,
+        "? IN (SELECT feature_slug UNION SELECT feature FROM learning_sessions"
+        " WHERE learning = project_learnings.id)": feature,
+    }
+    given = {condition: value for condition, value in conditions.items() if value}
+    return _select(db, f"WHERE {' AND '.join(given) or 1} ORDER BY id", *given.values())
+
+
+def at_threshold(db: Connection, sessions: int) -> list[str]:
+    """The ids of active learnings with at least this many sessions, oldest first."""
+    rows = db.execute(
+        "SELECT id, learning_id FROM project_learnings WHERE status = 'active' AND frequency >= ?",
+        (sessions,),
+    )
+    return [id for _, id in sorted(rows)]
+
+
+def titles_changed(db: Connection, after: int, limit: int) -> list[tuple[int, str, str]]:
+    """(row, id, title) of learnings that are not archived, most recently changed first."""
+    return db.execute(
+        "SELECT id, learning_id, title FROM project_learnings WHERE changed > ?"
+        " AND +status != 'archived' ORDER BY changed DESC LIMIT ?",
+        (after, limit),
+    ).fetchall()
+
+
+def titles(db: Connection, rows: list[int]) -> list[tuple[int, str, str]]:
+    return db.execute(
+        "SELECT id, learning_id, title FROM project_learnings"
+        f" WHERE id IN ({', '.join('?' * len(rows))})",
+        rows,
+    ).fetchall()
+
+
+def promotions(db: Connection) -> list[tuple[str, str | None, int]]:
+    """(id, rule path, sequence of the promotion) of each promoted learning."""
+    return db.execute(
+        "SELECT learning_id, promoted_to, coalesce((SELECT max(sequence) FROM evolution_log"
+        " WHERE target_type = 'learning' AND target_id = learning_id"
+        " AND event_type IN ('promoted', 'created')), 0)"
+        " FROM project_learnings WHERE status = 'promoted'"
+    ).fetchall()
+
+
+def sessions(db: Connection, row: int) -> list[tuple[str, str | None, str | None, str | None, str]]:
+    """(session, agent, feature, source, time), in the order in which they came."""
+    return db.execute(
+        "SELECT session, agent, feature, source, time FROM learning_sessions WHERE learning = ?"
+        " ORDER BY sequence, session",
+        (row,),
+    ).fetchall()
+
+
+def has_session(db: Connection, row: int, session: str, source: str | None) -> bool:
+    """A file is one session of a learning, even if its session key is changed later."""
+    query = "SELECT 1 FROM learning_sessions WHERE learning = ? AND"
+    return bool(
+        db.execute(f"{query} session = ?", (row, session)).fetchone()
+        or (source and db.execute(f"{query} source = ?", (row, source)).fetchone())
+    )
+
+
+def unseen_evidence(db: Connection, row: int, evidence: str) -> str | None:
+    """The paragraphs of `evidence` that the learning has never had."""
+    query = "SELECT 1 FROM learning_evidence WHERE learning = ? AND checksum = ? AND text = ?"
+    unseen = [
+        text
+        for text in evidence.split(PARAGRAPH_BREAK)
+        if text.strip() and not db.execute(query, (row, crc32(text.encode()), text)).fetchone()
+    ]
+    if unseen and "```" in evidence:  # a code block with parts left out would mislead
+        return evidence
+    return PARAGRAPH_BREAK.join(unseen) or None
+
+
+def evidence_since(db: Connection, row: int, sequence: int) -> list[str]:
+    rows = db.execute(
+        "SELECT text FROM learning_evidence WHERE learning = ? AND current AND sequence > ?"
+        " ORDER BY sequence, place",
+        (row, sequence),
+    )
+    return [text for (text,) in rows]
+
+
+def aliases(db: Connection, row: int) -> list[str]:
+    rows = db.execute("SELECT alias FROM learning_aliases WHERE learning = ? ORDER BY 1", (row,))
+    return [alias for (alias,) in rows]
+
+
+def has_title(db: Connection, row: int, title_key: str) -> bool:
+    query = "SELECT 1 FROM learning_titles WHERE title_key = ? AND learning = ?"
+    return bool(db.execute(query, (title_key, row)).fetchone())
+
+
+def statuses(db: Connection, status: str | None) -> Iterator[tuple[str, str]]:
+    """(id, status) of every learning, or of those with this status, by id."""
+    where, values = ("WHERE status = ?", (status,)) if status else ("", ())
+    return db.execute(
+        f"SELECT learning_id, status FROM project_learnings {where} ORDER BY 1", values
+    )
