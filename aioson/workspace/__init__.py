@@ -1,0 +1,1 @@
+"""The disk: the project, its files and its git repository."""

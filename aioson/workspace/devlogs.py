@@ -1,0 +1,105 @@
+"""The lessons in a devlog, and in a note that the Node tool wrote under `.aioson/learnings`."""
+
+import glob
+import os
+import re
+import textwrap
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from aioson.workspace import frontmatter
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+DEVLOGS = "aioson-logs"
+NOTES = ".aioson/learnings"
+TAGS = ("process", "quality", "domain", "preference", "gotcha", "resolution")
+
+_TAG = re.compile(rf"[*_`]*\[ *({'|'.join(TAGS)}) *\](?!\()[*_`]*[ :]*", re.IGNORECASE)
+_CHECKBOX = re.compile(r"\[[ xX]\] +")
+_COMMENT = re.compile(r"(`[^`\n]*`)|<!--.*?(?:-->|\Z)", re.DOTALL)
+_SECTION = re.compile(r"[\W\d_]*learnings", re.IGNORECASE)
+_NOTHING = ("", "none", "n/a", "nothing", "nenhum", "nenhuma")
+
+
+class Bullet(NamedTuple):
+    line: int
+    tag: str
+    title: str
+    evidence: str
+
+
+class Devlog(NamedTuple):
+    header: dict[str, str]
+    bullets: list[Bullet]
+
+
+def find(root: str) -> list[str]:
+    """Devlogs come first: a note repeats a lesson without saying in which session it was seen."""
+    devlogs = glob.glob(f"{DEVLOGS}/*", root_dir=root)
+    notes = glob.glob(f"{NOTES}/**/*.md", root_dir=root, recursive=True)
+    found = (
+        *sorted(path for path in devlogs if re.fullmatch(r".*[/\\]devlog-.*\.md", path.lower())),
+        *sorted(
+            path
+            for path in notes
+            if os.path.basename(path).lower() not in ("index.md", "readme.md")
+        ),
+    )
+    return [path.replace(os.sep, "/") for path in found]
+
+
+@cache
+def _markdown() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark").disable(["inline", "text_join"])
+
+
+def _uncommented(text: str) -> str:
+    return _COMMENT.sub(lambda found: found[1] or "", text)
+
+
+def parse_devlog(text: str) -> Devlog:
+    header, body = frontmatter.split(text, ("agent", "feature", "session_key", "processed_at"))
+    return Devlog(header, list(_bullets(body, len(text.splitlines()) - len(body.splitlines()))))
+
+
+def _bullets(body: str, lines_before: int) -> Iterator[Bullet]:
+    tokens, lines = _markdown().parse(body), body.split("\n")
+    section = ""  # the tag of the open Learnings heading, such as h2
+    for place, token in enumerate(tokens):
+        if token.type == "heading_open" and token.level == 0:
+            if not section or token.tag <= section:
+                section = token.tag if _SECTION.match(tokens[place + 1].content) else ""
+        elif section and token.type == "list_item_open" and token.level == 1 and token.map:
+            first = tokens[place + 1]
+            is_text = first.type == "paragraph_open"
+            written = (tokens[place + 2] if is_text else first).content
+            title = " ".join(_uncommented(written).split())
+            if box := _CHECKBOX.match(title):
+                title = title[box.end() :]
+            tag = _TAG.match(title)
+            title = title[tag.end() :] if tag else title
+            rest = "\n".join(lines[(first.map or token.map)[1] : token.map[1]])
+            evidence = textwrap.dedent(rest if "```" in rest else _uncommented(rest)).strip()
+            if title.lower().strip("().-—_* ") not in _NOTHING:
+                line = lines_before + token.map[0] + 1
+                yield Bullet(line, tag[1].lower() if tag else "process", title, evidence)
+
+
+def parse_note(text: str) -> Devlog:
+    header, body = frontmatter.split(text, ("learning_id", "type", "feature_slug", "title"))
+    paragraphs = [part.strip() for part in re.split(r"\n\s*\n|(?<=\n)(?=# )", body) if part.strip()]
+    heading = next(
+        (part[2:].partition("\n")[0].strip() for part in paragraphs if part[:2] == "# "), ""
+    )
+    title = header.get("title") or heading
+    if not title:
+        return Devlog(header, [])
+    rest = [part.removeprefix(f"# {title}").strip() for part in paragraphs]
+    evidence = "\n\n".join(part for part in rest if part not in ("", title))
+    tag = header.get("type", "").lower()
+    return Devlog(header, [Bullet(1, tag if tag in TAGS else "process", title, evidence)])

@@ -1,0 +1,124 @@
+"""The table in `features.md`. It is edited as text, so that every other byte stays."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from aioson.errors import InvalidInput
+from aioson.workspace.targets import nfc
+
+PATH = ".aioson/context/features.md"
+STATUSES = {"PASS": "done", "FAIL": "qa_failed", "ABANDONED": "abandoned"}
+EMPTY = "# Features\n\n| slug | status | started | completed |\n|---|---|---|---|\n"
+
+_LINE = re.compile(r"[^\r\n]+")
+_PIPE = re.compile(r"(?<!\\)\|")
+_NOT_TABLE = re.compile(
+    r"^[ \t]*<!--.*?(?:-->|\Z)|^(```|~~~).*?(?:^\1|\Z)", re.DOTALL | re.MULTILINE
+)
+_LINK = re.compile(r"\[([^\]]*)\]\([^)]*\)")
+
+
+class Row(NamedTuple):
+    """A row of the table, the header and its ruler included."""
+
+    start: int
+    end: int
+    pieces: list[str]  # the line, split at its pipes
+    columns: dict[str, int]
+    is_feature: bool
+
+    def cell(self, column: str) -> str:
+        place = self.columns.get(column, len(self.pieces))
+        return _plain(self.pieces[place]) if place < len(self.pieces) else ""
+
+
+def _plain(cell: str) -> str:
+    bare = cell.strip(" \t\u00a0\ufeff`*").replace("\\|", "|")
+    return nfc(link[1].strip("`") if (link := _LINK.fullmatch(bare)) else bare)
+
+
+def decode(raw: bytes) -> str:
+    if b"\0" in raw:
+        raise InvalidInput(
+            "invalid_features", f"{PATH} is not UTF-8 (is it UTF-16?); save it as UTF-8"
+        )
+    return raw.decode(errors="surrogateescape")
+
+
+def encode(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
+def _rows(text: str) -> Iterator[Row]:
+    visible = _NOT_TABLE.sub(lambda found: "\n" * len(found[0]), text)
+    columns: dict[str, int] = {}
+    end = 0
+    for line in _LINE.finditer(visible):
+        pieces = _PIPE.split(line[0])
+        cells = [_plain(piece).lower() for piece in pieces]
+        is_ruler = not line[0].strip("|-: \t")
+        if len(pieces) == 1:
+            columns = columns if is_ruler else {}
+            continue
+        if is_header := "status" in cells and (
+            "slug" in cells or (not columns and "feature" in cells)
+        ):
+            columns = {name: place for place, name in enumerate(cells)}
+            columns.setdefault("slug", columns.get("feature", 0))
+        elif visible.count("\n", end, line.start()) > 1 and _starts_table(visible, line.end()):
+            columns = {}
+        end = line.end()
+        if columns:
+            yield Row(line.start(), end, pieces, columns, not is_header and not is_ruler)
+
+
+def _starts_table(text: str, end: int) -> bool:
+    following = _LINE.search(text, end)
+    return following is not None and "-" in following[0] and not following[0].strip("|-: \t")
+
+
+def features(text: str) -> list[Row]:
+    return [row for row in _rows(text) if row.is_feature and row.cell("slug")]
+
+
+def spelled(text: str, slug: str) -> str:
+    """The slug as the table has it, where only letter case differs."""
+    known = [row.cell("slug") for row in features(text)]
+    return slug if slug in known else next((k for k in known if k.lower() == slug.lower()), slug)
+
+
+def with_closed(text: str, slug: str, status: str, day: str) -> str:
+    newline = "\r\n" if "\r\n" in text else "\n"
+    if _plain(slug) != slug:
+        raise InvalidInput("invalid_slug", f"the slug {slug!r} would be read as Markdown")
+    rows = list(_rows(text))
+    if not rows:
+        table = EMPTY.partition("\n\n")[2] if text.strip("\ufeff \r\n") else EMPTY
+        gap = "" if table is EMPTY else "\n" * (1 + (not text.endswith("\n")))
+        closed = with_closed(table, slug, status, day)
+        return text + (gap + closed).replace("\n", newline)
+    values = {"status": status, "completed": day}
+    own = [row for row in rows if row.is_feature and row.cell("slug") == slug]
+    for row in reversed(own):
+        text = text[: row.start] + _filled(row.pieces, row.columns, values) + text[row.end :]
+    if own:
+        return text
+    header = rows[0]
+    last = [row for row in rows if row.columns is header.columns][-1]
+    blank = [" — " if _plain(piece) else "" for piece in header.pieces]
+    line = _filled(blank, header.columns, {"slug": slug.replace("|", "\\|"), **values})
+    return text[: last.end] + newline + line + text[last.end :]
+
+
+def _filled(pieces: list[str], columns: dict[str, int], values: dict[str, str]) -> str:
+    pieces = list(pieces)
+    closed = not pieces[-1].strip()
+    for column, value in values.items():
+        if (place := columns.get(column)) is None:
+            continue
+        while len(pieces) - closed <= place:
+            pieces.insert(len(pieces) - closed, " — ")
+        old = pieces[place]
+        pieces[place] = old.replace(old.strip(), value, 1) if old.strip() else f" {value} "
+    return "|".join(pieces)

@@ -1,0 +1,22 @@
+"""The text of a rule: the one that a promotion writes, and the lessons that any rule states."""
+
+import re
+
+from aioson.text.fields import MAX_CHARACTERS
+from aioson.workspace import frontmatter
+
+_HEADING = re.compile(r"^# +(\S.*)", re.MULTILINE)
+
+
+def titles_of(text: str) -> list[str]:
+    values, body = frontmatter.split(text, ("title", "description"))
+    heading = _HEADING.search(body)
+    found = (values.get("title"), heading and heading[1].strip(), values.get("description"))
+    return [title[: MAX_CHARACTERS["title"]] for title in dict.fromkeys(found) if title]
+
+
+def render(slug: str, title: str, evidence: str | None, learning: str, sessions: int) -> bytes:
+    header = frontmatter.render({"name": slug, "description": title, "learning": learning})
+    seen = f"Seen in {sessions} session{'s' * (sessions != 1)}."
+    paragraphs = filter(None, (header.rstrip(), f"# {title}", "## Evidence", evidence, seen))
+    return ("\n\n".join(paragraphs) + "\n").encode()
