@@ -1,0 +1,1 @@
+"""The operations, and the decisions behind them. They return values and never print."""

@@ -1,0 +1,129 @@
+"""Takes the lessons out of devlogs. The log, not the devlog, remembers what was read."""
+
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from aioson.errors import InvalidInput
+from aioson.events import names
+from aioson.events.event import PROJECT
+from aioson.memory import capture, inventory, lessons
+from aioson.memory.lessons import Lesson
+from aioson.memory.session import Session
+from aioson.memory.unit import Unit
+from aioson.projections import progress
+from aioson.text import fields
+from aioson.workspace import devlogs, tree
+
+
+@dataclass(frozen=True)
+class Failure:
+    path: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Processed:
+    devlogs: list[str]
+    added: list[str]
+    reinforced: list[str]
+    failed: list[Failure]
+
+
+class _Waiting(NamedTuple):
+    path: str
+    digest: str | None  # None if a lesson was refused, so that the file is read again
+    lessons: list[Lesson]
+    node_read_it: bool
+
+
+def process_devlogs(session: Session, *, dry_run: bool = False) -> Processed:
+    """Record the lessons of every devlog and note that is new or was edited."""
+    with session.unless_dry(dry_run) as acting:
+        return pick_up(acting, lambda: None)
+
+
+def pick_up(session: Session, check_time: Callable[[], None]) -> Processed:
+    result = Processed([], [], [], [])
+    with session.explained():
+        waiting = []
+        for devlog in _waiting(session, result.failed):
+            waiting.append(devlog)
+            check_time()
+    for failure in result.failed:
+        session.notice(f"{failure.path}: {failure.message}")
+    if waiting:
+        with session.write() as unit:
+            inventory.record_kinds(unit, ("rule", "learning"))
+            done = progress.devlogs(unit.db)
+            for devlog in waiting:
+                if (devlog.path, devlog.digest) not in done:
+                    _record(unit, devlog, result, check_time)
+    return result
+
+
+def _waiting(session: Session, failed: list[Failure]) -> Iterator[_Waiting]:
+    paths = devlogs.find(session.project.root)
+    done = set()
+    if paths and session.recovered():
+        with session.read() as db:
+            done = progress.devlogs(db)
+    present = set(paths)
+    renamed = {digest for path, digest in done if path not in present}
+    for path in paths:
+        problems: list[str] = []
+        try:
+            if not os.path.isfile(session.project.join(fields.name("path", path))):
+                raise fields.invalid("it is not a file")
+            content = tree.read(session.project.join(path))
+            if (path, content.digest) in done or content.digest in renamed:
+                continue
+            if content.data is None:
+                raise fields.invalid("it is over the limit of 4 MB")
+            found = _parse(session, path, content.data.decode("utf-8-sig"), problems)
+            yield found._replace(digest=None if problems else content.digest)
+        except UnicodeDecodeError:
+            problems.append("it is not UTF-8; save it as UTF-8")
+        except (OSError, InvalidInput) as error:
+            problems.append(getattr(error, "strerror", None) or str(error))
+        failed += [Failure(path.encode(errors="replace").decode(), text) for text in problems]
+
+
+def _parse(session: Session, path: str, text: str, problems: list[str]) -> _Waiting:
+    is_note = path.startswith(devlogs.NOTES)
+    header, bullets = (devlogs.parse_note if is_note else devlogs.parse_devlog)(text)
+    feature = header.get("feature") or header.get("feature_slug", "")
+    shared = {
+        "agent": header.get("agent"),
+        "feature": None if feature.lower() == "project" else feature,
+        "session": header.get("session_key") or path.rpartition("/")[2],
+        "id": header.get("learning_id"),
+    }
+    found = []
+    for bullet in bullets:
+        given = {"title": bullet.title, "type": bullet.tag, "evidence": bullet.evidence}
+        try:
+            found.append(lessons.from_fields(shared | given, session.notice, source=path))
+        except InvalidInput as error:
+            problems.append(f"line {bullet.line}: {error}")
+    return _Waiting(path, None, found, "processed_at" in header)
+
+
+def _record(
+    unit: Unit, devlog: _Waiting, result: Processed, check_time: Callable[[], None]
+) -> None:
+    for lesson in devlog.lessons:
+        check_time()
+        known = capture.match(unit.db, lesson) or capture.match(unit.db, lesson._replace(id=None))
+        if known and known.adopted and devlog.node_read_it:
+            continue
+        if known and devlog.path.startswith(devlogs.NOTES):
+            lesson = lesson._replace(id=known.id, sessions=[])  # a note is no second sighting
+        actor = f"agent:{lesson.agent}" if lesson.agent else "auto"
+        id, outcome = capture.capture_and_link(unit, lesson, {"actor": actor})
+        if outcome != "unchanged":
+            (result.added if outcome == "added" else result.reinforced).append(id)
+    if devlog.digest:
+        unit.append(names.DEVLOG_PROCESSED, PROJECT, {"path": devlog.path, "digest": devlog.digest})
+        result.devlogs.append(devlog.path)

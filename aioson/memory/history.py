@@ -1,0 +1,110 @@
+"""One target's life."""
+
+from dataclasses import dataclass
+
+from aioson.errors import NotFound
+from aioson.events import log, names
+from aioson.events.event import Event
+from aioson.memory.diffs import Diffs
+from aioson.memory.session import Session
+from aioson.memory.survey import Surveyor
+from aioson.projections import executions, learning_queries
+from aioson.workspace.targets import KINDS, Target, parse_target
+
+_COPIED = (
+    "actor", "reason", "feature", "learning", "worktree", "branch", "commit", "digest"
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Entry:
+    sequence: int
+    time: str
+    what: str
+    who: str | None  # the git identity or account of a person, or the author of a commit
+    path: str | None
+    diff: str | None
+    actor: str | None
+    reason: str | None
+    feature: str | None
+    learning: str | None
+    worktree: str | None
+    branch: str | None
+    commit: str | None
+    digest: str | None
+
+
+@dataclass(frozen=True)
+class Loads:
+    """One agent's loads of one version."""
+
+    agent: str
+    digest: str | None
+    count: int
+    first_at: str
+    last_at: str
+
+
+@dataclass(frozen=True)
+class History:
+    type: str
+    slug: str
+    entries: list[Entry]
+    loads: list[Loads]
+
+
+def history(session: Session, id: str, *, diff: bool = False) -> History:
+    """What happened to a rule, brain, learning or feature, in order, and who loaded it."""
+    target = parse_target(id, (*KINDS, "feature"))
+    with session.read() as db:
+        subjects = [str(target)]
+        if target.type == "learning" and (row := learning_queries.by_id(db, target.slug)):
+            target = Target("learning", row.id)
+            subjects = [
+                f"learning:{slug}" for slug in (row.id, *learning_queries.aliases(db, row.row))
+            ]
+        events = sorted((e for it in subjects for e in log.about(db, it)), key=lambda e: e.sequence)
+        loads = [
+            Loads(agent, digest or None, count, first, last)
+            for agent, digest, count, first, last in executions.loads_of(db, *target)
+        ]
+        if not events and not loads:
+            surveyor, message = Surveyor(db, session.project), f"the log says nothing of {target}"
+            if target.type == "feature":
+                raise NotFound("target_not_found", message)
+            if not surveyor.target(target).observed:
+                from aioson.memory.finding import not_found
+
+                raise not_found(surveyor.tree, target, message)
+    if not session.recovered():  # those events are a scratch inventory, not history
+        events = []
+    diffs = Diffs()
+    entries = [
+        _entry(event, diffs.of(event) if diff else None)
+        for event in events
+        if event.type != names.CHANGE_INTENDED
+    ]
+    return History(*target, entries, loads)
+
+
+def _what(event: Event) -> str:
+    name = (
+        "file recorded" if event.type == names.FILE_ADDED else event.type.removeprefix(names.PREFIX)
+    )
+    return str(event.data.get("effect") or name.removeprefix("learning_").replace("_", " "))
+
+
+def _who(event: Event) -> str | None:
+    data = event.data
+    if "git_user" in data and "account" in data:
+        return f"{data['git_user']} ({data['account']})"
+    return data.get("git_user") or data.get("account") or data.get("author")
+
+
+def _entry(event: Event, diff: str | None) -> Entry:
+    data = event.data
+    copied = {key: data.get(key) for key in _COPIED}
+    if event.type == names.LEARNING_MERGED:
+        copied["learning"] = event.target[1]
+    path = data.get("dest") or data.get("path")
+    return Entry(event.sequence, event.time, _what(event), _who(event), path, diff, **copied)

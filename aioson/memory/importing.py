@@ -1,0 +1,103 @@
+"""Restores a log from an export. It touches no file of the working tree, and adopts nothing."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from typing import IO
+
+from aioson.errors import AiosonError, InvalidInput, Refused
+from aioson.events import log, names
+from aioson.events.chain import read_export
+from aioson.events.copying import first_difference, spooled
+from aioson.events.event import Head
+from aioson.events.store import Store
+from aioson.memory import actors, safety_copy
+from aioson.memory.session import Session
+from aioson.memory.unit import Progress, Unit
+from aioson.text import times
+from aioson.workspace import changes
+
+
+@dataclass(frozen=True)
+class Imported:
+    added: int
+    events: int
+    head: str
+    set_aside: list[str]
+
+
+@contextmanager
+def spooled_export(file: IO[bytes], progress: Progress) -> Iterator[Store]:
+    with spooled(progress(read_export(file), "checking", None)) as source:
+        if not log.length(source.db):
+            raise InvalidInput("empty_export", "the export holds no events")
+        yield source
+
+
+def import_events(session: Session, file: IO[bytes], *, replace: bool = False) -> Imported:
+    """Add the events that the log lacks, all or none. `replace` is for people only."""
+    if replace:
+        actors.require_human("events:import --replace")
+    with session.explained(), spooled_export(file, session.progress) as source:
+        if replace:
+            return _replace(session, source)
+        session.recovered()
+        with session.write(prepare=False) as unit:
+            if sequence := first_difference(unit.db, source.db):
+                raise Refused(
+                    "log_diverged",
+                    f"the log and the export differ from sequence {sequence} on; nothing was "
+                    "imported. --replace sets the present store aside and takes the export.",
+                )
+            before = unit.head.sequence
+            has_redacted = _extend(unit, source)
+        if has_redacted:
+            session.open().scrub()
+    return Imported(unit.head.sequence - before, unit.head.sequence, unit.head.hash, [])
+
+
+def _extend(unit: Unit, source: Store) -> bool:
+    """Whether the new events redacted some that the log held already."""
+    before, redacted = unit.head.sequence, set()
+    lines = log.lines(source.db, before)
+    for sequence, line in unit.progress(lines, "importing", log.length(source.db) - before):
+        unit.keep(event := log.decode(sequence, line), line)
+        if event.type == names.REDACTED:
+            redacted |= {it["sequence"] for it in event.data["events"] if it["sequence"] <= before}
+    if redacted:
+        unit.recorder.redact(filter(None, (log.at(source.db, it) for it in sorted(redacted))))
+        unit.rebuild()
+    return bool(redacted)
+
+
+def _replace(session: Session, source: Store) -> Imported:
+    stamp = times.now().translate(str.maketrans("", "", "-:."))
+    aside = session.project.beside_store(f"events.replaced-{stamp}.sqlite")
+    try:
+        return _replace_in_place(session, source, aside, stamp)
+    except AiosonError as error:
+        if error.reason not in ("store_damaged", "broken_chain"):
+            raise
+    session.close()
+    for ending in ("-wal", "-shm", ""):
+        if os.path.exists(damaged := session.project.store + ending):
+            os.replace(damaged, aside + ending)
+    return _replace_in_place(session, source, aside, stamp)
+
+
+def _replace_in_place(session: Session, source: Store, aside: str, stamp: str) -> Imported:
+    """Other processes keep the file open, so its contents change and not its name."""
+    with session.write(prepare=False) as unit:
+        if unit.head.sequence:
+            with closing(Store(session.project.store)) as present, closing(Store(aside)) as kept:
+                present.db.backup(kept.db)
+            changes.sync_folder(os.path.dirname(aside))
+        unit.recorder.start_over()
+        unit.head = Head()
+        unit.rebuild()
+        _extend(unit, source)
+        copy = safety_copy.set_aside_unless_part_of(unit.db, session.project, stamp)
+        unit.only_routine = False
+    kept_files = [path for path in (aside, copy) if path and os.path.exists(path)]
+    return Imported(unit.head.sequence, unit.head.sequence, unit.head.hash, kept_files)

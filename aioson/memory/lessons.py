@@ -1,0 +1,88 @@
+"""A lesson as it arrives, checked, before it is matched with a learning."""
+
+from typing import NamedTuple
+
+from aioson.events.event import Data, without_nulls
+from aioson.text import fields, times
+from aioson.text.fields import Notice
+from aioson.text.jsonl import lower_keys
+
+TYPES = ("process", "quality", "domain", "preference")
+KINDS = ("gotcha", "resolution")  # of `quality`
+STATUSES = ("active", "for_review", "promoted", "archived", "stale")
+
+_KEYS = {
+    "title", "evidence", "type", "kind", "id", "feature", "session", "agent", "sessions", "status",
+    "promoted_to",
+}  # fmt: skip
+
+
+class Lesson(NamedTuple):
+    title: str
+    type: str
+    kind: str | None
+    evidence: str | None
+    sessions: list[Data]
+    id: str | None = None
+    feature: str | None = None
+    agent: str | None = None
+    status: str | None = None
+    promoted_to: str | None = None
+
+
+def type_and_kind(tag: object) -> tuple[str, str | None]:
+    tag = fields.choice("type", tag, (*TYPES, *KINDS))
+    return ("quality", tag) if tag in KINDS else (tag, None)
+
+
+def checked_title(title: object, notice: Notice) -> str:
+    return " ".join(fields.text("title", title, notice).split())
+
+
+def checked_evidence(evidence: object, notice: Notice) -> str | None:
+    """A learning can gather more than the limit on one piece, so a list of pieces is taken too."""
+    pieces = evidence if isinstance(evidence, list) else [evidence]
+    texts = (fields.optional_text("evidence", piece, notice) for piece in pieces)
+    return "\n\n".join(filter(None, texts)) or None
+
+
+def _session(written: object) -> Data:
+    given = lower_keys(written) if isinstance(written, dict) else {"session": written}
+    checked = {"session": fields.name("session", given.get("session", ""))}
+    optional = [key for key in ("agent", "feature", "source") if given.get(key)]
+    return checked | {key: fields.name(key, given[key]) for key in optional}
+
+
+def from_fields(written: Data, notice: Notice, source: str | None = None) -> Lesson:
+    """From the keys of `learning:add`."""
+    given = {key: value for key, value in lower_keys(written).items() if value not in (None, "")}
+    if unknown := sorted(given.keys() - _KEYS):
+        raise fields.invalid(f"unknown key {unknown[0]!r}; the keys are {', '.join(sorted(_KEYS))}")
+    type, kind = type_and_kind(given.get("type", "process"))
+    agent = fields.agent(given["agent"]) if "agent" in given else None
+    feature = fields.feature(given.get("feature"))
+    listed = given.get("sessions", [])
+    if not isinstance(listed, list):
+        raise fields.invalid("`sessions` must be a list, as `learning:list --jsonl` writes it")
+    sessions = list(map(_session, listed))
+    if "session" in given or "sessions" not in given:
+        # By default a day is one session, so that an agent's retries cannot promote a lesson.
+        name = given.get("session", f"{agent or 'anyone'}/{feature or 'project'}/{times.today()}")
+        session = {"session": fields.name("session", str(name) if isinstance(name, int) else name)}
+        sessions.append(
+            session | without_nulls({"agent": agent, "feature": feature, "source": source})
+        )
+    return Lesson(
+        title=checked_title(given.get("title"), notice),
+        type=type,
+        kind=fields.choice("kind", given["kind"], KINDS) if "kind" in given else kind,
+        evidence=checked_evidence(given.get("evidence"), notice),
+        sessions=sessions,
+        id=fields.slug(given["id"]) if "id" in given else None,
+        feature=feature,
+        agent=agent,
+        status=fields.choice("status", given["status"], STATUSES) if "status" in given else None,
+        promoted_to=fields.name("rule path", given["promoted_to"])
+        if "promoted_to" in given
+        else None,
+    )

@@ -1,0 +1,96 @@
+"""Turns a learning into a rule."""
+
+import os
+from dataclasses import dataclass
+from sqlite3 import Connection
+
+from aioson.errors import AiosonError, InvalidInput, Refused
+from aioson.events import names
+from aioson.events.event import Data
+from aioson.memory import actors, capture, finding, intents, inventory
+from aioson.memory.session import Session
+from aioson.memory.survey import Surveyor
+from aioson.projections.learning_queries import LearningRow
+from aioson.text import fields
+from aioson.text.escaping import shell_word
+from aioson.workspace import tree
+from aioson.workspace.project import Project
+from aioson.workspace.targets import Target, can_have_file, target_at
+
+
+@dataclass(frozen=True)
+class Promotion:
+    action: str  # promoted, linked (a rule stated it already) or noop
+    id: str
+    status: str
+    promoted_to: str | None
+    dry_run: bool = False
+
+
+def obstacle(db: Connection, project: Project, rule: Target) -> AiosonError | None:
+    """Why no rule may be written under this name."""
+    surveyor = Surveyor(db, project)
+    try:
+        surveyor.tree.refuse_linked_folders("rule", rule.path)
+    except InvalidInput as error:
+        return error
+    other_name = "give it another name with --as"
+    if not can_have_file(rule):
+        return Refused("invalid_slug", f"{rule.slug!r} cannot be the name of a rule; {other_name}")
+    if os.path.lexists(project.join(rule.path)) or (survey := surveyor.target(rule)).active:
+        return Refused("rule_exists", f"{rule.path} exists already; {other_name}")
+    if survey.observed:
+        command = f"aioson memory:restore --id={shell_word(str(rule))}"
+        return Refused("rule_archived", f"{rule} was archived; run `{command}`, or {other_name}")
+    return None
+
+
+def rule_change(learning: LearningRow, rule: Target, act: Data) -> intents.Change:
+    from aioson.workspace.rules import render
+
+    content = render(rule.slug, learning.title, learning.evidence, learning.id, learning.sessions)
+    subject, digest = Target("learning", learning.id), tree.content_of(content).digest
+    return intents.Change(names.LEARNING_PROMOTED, subject, None, rule.path, digest, act, content)
+
+
+def promote(
+    session: Session,
+    id: str,
+    *,
+    rule: str | None = None,
+    reason: str | None = None,
+    dry_run: bool = False,
+) -> Promotion:
+    """Write a learning's rule, or write it again if this tree lacks it. People only."""
+    actors.require_human("learning:promote")
+    act = {"reason": fields.optional_text("reason", reason, session.notice)}
+    act |= actors.acting(session.project)
+    name = Target("rule", fields.slug(rule)) if rule else None
+    with session.preview(dry_run=dry_run) as db:
+        finding.learning(db, id)
+    with session.unless_dry(dry_run) as acting, acting.moving():
+        with acting.write() as unit:
+            inventory.record_kinds(unit, ("rule", "learning"))
+            unit.flush()
+            learning = finding.learning(unit.db, id)
+            if learning.status == "archived":
+                raise Refused(
+                    "learning_archived", f"learning:{learning.id} is archived; restore it first"
+                )
+            former = target_at(learning.promoted_to or "")
+            if (
+                former
+                and former.type == "rule"
+                and os.path.isfile(session.project.join(former.path))
+            ):
+                return Promotion("noop", learning.id, learning.status, former.path, dry_run)
+            if not name and not former and capture.link_to_rule(unit, learning.id, learning.title):
+                linked = finding.learning(unit.db, id).promoted_to
+                return Promotion("linked", learning.id, "promoted", linked, dry_run)
+            name = name or Target("rule", former.slug if former else learning.id)
+            if refusal := obstacle(unit.db, session.project, name):
+                raise refusal
+            change = rule_change(learning, name, act)
+            intent = intents.intend(unit, change)
+        intents.carry_out(acting, intent, change.content)
+    return Promotion("promoted", learning.id, "promoted", name.path, dry_run)

@@ -1,0 +1,147 @@
+"""Removes a text from everything that we keep."""
+
+import glob
+import mmap
+import os
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+
+from aioson.errors import AiosonError, explained
+from aioson.events import log, names
+from aioson.events.chain import read_export
+from aioson.events.copying import spooled
+from aioson.events.event import PROJECT, Data, data_digest
+from aioson.events.redactor import Redactor
+from aioson.events.store import Store
+from aioson.memory import actors, safety_copy
+from aioson.memory.session import Session
+from aioson.memory.unit import Unit
+from aioson.text import fields
+from aioson.workspace import changes
+from aioson.workspace.project import Project
+
+_LISTED_IN_ONE_EVENT = 10_000
+
+
+@dataclass(frozen=True)
+class Redaction:
+    sequences: list[int]
+    remains_in: list[int]  # events whose id, subject or path holds the text, which the hash covers
+    files: list[str]  # these still hold the text
+    dry_run: bool = False
+
+
+def redact(session: Session, text: str, reason: str, *, dry_run: bool = False) -> Redaction:
+    """Remove a text from the log, its projections and our copies of it. People only."""
+    actors.require_human("events:redact")
+    redactor = Redactor(fields.limited("evidence", text))
+    why = fields.text("reason", reason, session.notice)
+    act = {"reason": redactor.clean(why), **redactor.clean(actors.acting(session.project))}
+    result = Redaction([], [], [])
+    with session.explained():
+        if dry_run:
+            with session.preview(dry_run=True) as db:
+                result = _find(redactor, log.lines(db))
+        elif session.recovered():
+            with session.write() as unit:
+                result = _redact_log(unit, redactor, act)
+            session.open().scrub()
+        kept = list(_other_copies(session.project))
+        for path in () if dry_run else kept:
+            _redact_copy(session, path, redactor, act)
+        holding = _files_holding(session.project, redactor.text, [] if dry_run else kept)
+    return replace(result, files=holding, dry_run=dry_run)
+
+
+def _find(redactor: Redactor, lines: Iterator[tuple[int, bytes]]) -> Redaction:
+    result = Redaction([], [], [])
+    for sequence, line in lines:
+        if redactor.may_be_in(line):
+            event = log.decode(sequence, line)
+            if cleaned := redactor.redacted(event):
+                result.sequences.append(sequence)
+            if redactor.is_in((event.subject, (cleaned or event).data)):
+                result.remains_in.append(sequence)
+    return result
+
+
+def _redact_log(unit: Unit, redactor: Redactor, act: Data) -> Redaction:
+    result = _find(redactor, log.lines(unit.db))
+    for start in range(0, len(result.sequences), _LISTED_IN_ONE_EVENT):
+        sequences = result.sequences[start : start + _LISTED_IN_ONE_EVENT]
+        events = filter(None, (log.at(unit.db, sequence) for sequence in sequences))
+        unit.recorder.redact(filter(None, map(redactor.redacted, events)))
+        listed = [
+            {"sequence": event.sequence, "digest": data_digest(event.data)}
+            for event in filter(None, (log.at(unit.db, sequence) for sequence in sequences))
+        ]
+        unit.append(names.REDACTED, PROJECT, {"events": listed, **act})
+    if result.sequences:
+        unit.rebuild()
+    unit.only_routine = False  # a second run mends a safety copy that the first could not write
+    return result
+
+
+def _other_copies(project: Project) -> Iterator[str]:
+    """Stores and safety copies that an import set aside, and the safety copy itself."""
+    yield from glob.glob(glob.escape(project.beside_store("events.replaced-")) + "*.sqlite")
+    if project.safety_copy:
+        yield from glob.glob(glob.escape(project.safety_copy.removesuffix(".jsonl")) + "*.jsonl")
+
+
+def _redact_copy(session: Session, path: str, redactor: Redactor, act: Data) -> None:
+    def redact_store(store: Store) -> bool:
+        with store.writing():
+            return bool(_redact_log(Unit(store, session.project), redactor, act).sequences)
+
+    try:
+        with explained(path):
+            if path.endswith(".sqlite"):
+                with closing(Store(path)) as store:
+                    redact_store(store)
+                    store.scrub()
+            elif path != session.project.safety_copy or _has_diverged(session, path):
+                with (
+                    open(path, "rb") as file,
+                    spooled(read_export(file, skip_torn_end=True)) as store,
+                ):
+                    file.close()  # Windows cannot replace an open file
+                    if redact_store(store):
+                        changes.write(path, safety_copy.as_stream(store.db), replace=True)
+    except AiosonError as error:
+        session.notice(f"could not redact {path}: {error}")
+
+
+def _has_diverged(session: Session, path: str) -> bool:
+    try:
+        safety_copy.position(session.open().db, path)
+    except AiosonError:
+        return True
+    return False
+
+
+def _files_holding(project: Project, text: str, also: list[str]) -> list[str]:
+    needles = {
+        text.replace("\r\n", "\n").replace("\n", ending).encode()
+        for ending in ("\n", "\r\n", "\\n")
+    }
+    found = [path for path in also if _holds(path, needles)]
+    for folder, folders, file_names in os.walk(project.root):
+        folders[:] = sorted(set(folders) - {".git"})
+        for path in (os.path.join(folder, name) for name in sorted(file_names)):
+            # Opening the live store's files and closing them would drop SQLite's locks on them.
+            if not path.startswith(project.beside_store("events.")) and _holds(path, needles):
+                found.append(os.path.relpath(path, project.root).replace(os.sep, "/"))
+    return [path.encode(errors="replace").decode() for path in found]
+
+
+def _holds(path: str, needles: set[bytes]) -> bool:
+    if os.path.isfile(path):
+        with (
+            suppress(OSError, ValueError),  # unreadable, or empty
+            open(path, "rb") as file,
+            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content,
+        ):
+            return any(content.find(needle) >= 0 for needle in needles)
+    return False

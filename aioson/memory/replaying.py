@@ -1,0 +1,142 @@
+"""The memory as it was at a moment, listed or written out as a project."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from sqlite3 import Connection
+from typing import IO
+
+from aioson.errors import InvalidInput, Refused
+from aioson.events import log, names, timeline
+from aioson.events.chain import Redactions
+from aioson.events.event import PROJECT
+from aioson.events.store import Store
+from aioson.memory import listing
+from aioson.memory.importing import spooled_export
+from aioson.memory.listing import Item
+from aioson.memory.session import Session
+from aioson.memory.survey import Surveyor
+from aioson.memory.unit import AUTO
+from aioson.projections import documents, files, fold
+from aioson.text import fields, times
+from aioson.workspace.project import STORE, Project
+from aioson.workspace.targets import ENDINGS, FOLDERS, KINDS, File
+
+
+@dataclass(frozen=True)
+class Replayed:
+    sequence: int
+    time: str | None
+    scanned_at: str | None  # a hand edit between this time and `time` may have gone unseen
+    items: list[Item]
+    into: str | None = None
+    not_written: tuple[str, ...] = ()  # the log lacks their content
+
+
+def replay(
+    session: Session,
+    as_of: int | str | None = None,
+    *,
+    into: "str | os.PathLike[str] | None" = None,
+    export: IO[bytes] | None = None,
+) -> Replayed:
+    """The memory at a sequence, date or time; by default now. The live project does not change."""
+    with session.explained(), ExitStack() as stack:
+        folder = None if into is None else _empty_folder(os.fspath(into))
+        store = (
+            stack.enter_context(spooled_export(export, session.progress))
+            if export
+            else session.inspected()
+        )
+        if not store:
+            if as_of is None and not folder:
+                return Replayed(0, None, None, [])
+            raise InvalidInput("before_the_log", "this project has no log to replay")
+        upto = _sequence(store.db, as_of)
+        tree = files.MAIN if export else session.project.tree
+        if folder:
+            return _write_project(session, store.db, upto, tree, folder)
+        then = stack.enter_context(closing(Store()))
+        with then.writing():
+            events = session.progress(log.events(store.db, 0, upto), "replaying", upto)
+            fold.rebuild(then.db, events, searchable=False)
+        return _describe(then.db, store.db, upto, tree, session.project)[0]
+
+
+def _empty_folder(path: str) -> str:
+    if os.path.lexists(path) and (not os.path.isdir(path) or os.listdir(path)):
+        raise Refused("destination_exists", f"{path} must be a new or empty folder")
+    return os.path.realpath(fields.name("folder", path))
+
+
+def _sequence(db: Connection, as_of: int | str | None) -> int:
+    length, typed = log.length(db), str(as_of).strip()
+    if as_of is None:
+        return length
+    if not (typed.isascii() and typed.isdigit()):
+        return timeline.sequence_at(db, times.parse(typed, end_of_day=True), times.now())
+    if len(typed) > 20 or not 1 <= int(typed) <= length:
+        raise InvalidInput("invalid_position", f"the log has sequences 1 to {length}, not {typed}")
+    return int(typed)
+
+
+def _describe(
+    then: Connection, source: Connection, upto: int, tree: str, project: Project
+) -> tuple[Replayed, list[File]]:
+    scans = files.scans(then)
+    tree = tree if tree in scans else next(iter(scans), files.MAIN)
+    found = [File._make(row) for type in KINDS for row in files.recorded(then, tree, type)]
+    last = log.at(source, upto)
+    items = list(listing.items(then, Surveyor(then, project), found))
+    return Replayed(upto, last.time if last else None, scans.get(tree), items), found
+
+
+def _write_project(
+    session: Session, source: Connection, upto: int, tree: str, folder: str
+) -> Replayed:
+    project, existed = Project(folder, os.path.join(folder, STORE)), os.path.isdir(folder)
+    try:
+        with Session(project, on_notice=session.notice) as past, past.write(prepare=False) as unit:
+            redactions = Redactions()
+            for sequence, line in session.progress(log.lines(source, 0, upto), "replaying", upto):
+                unit.keep(event := log.decode(sequence, line), line)
+                redactions.note(event)
+            if listed := [{"sequence": s, "digest": d} for s, d in redactions.unaccounted.items()]:
+                reason = "redacted after the moment that this project was replayed to"
+                unit.append(names.REDACTED, PROJECT, {"events": listed, "reason": reason, **AUTO})
+            unit.flush()
+            result, found = _describe(unit.db, source, upto, tree, project)
+            missing = tuple(_write_files(unit.db, project, found))
+    except BaseException:
+        shutil.rmtree(project.join(".aioson") if existed else folder, ignore_errors=True)
+        raise
+    return Replayed(upto, result.time, result.scanned_at, result.items, folder, missing)
+
+
+def _write_files(db: Connection, project: Project, found: list[File]) -> Iterator[str]:
+    """Yields each path whose content the log lacks."""
+    for file in found:
+        is_inside = file.path.startswith(FOLDERS[file.type] + "/") and file.path.endswith(
+            ENDINGS[file.type]
+        )
+        full = os.path.realpath(project.join(file.path)) if "\0" not in file.path else ""
+        if (
+            not is_inside
+            or ".." in file.path.replace("\\", "/").split("/")
+            or not full.startswith(project.root + os.sep)
+        ):
+            raise InvalidInput(
+                "unsafe_path", f"the log names a path outside its folder: {file.path!r}"
+            )
+        versions = (
+            e.data for e in log.about(db, str(file.target)) if e.data.get("digest") == file.digest
+        )
+        content = next((it for it in map(documents.content_of, versions) if it is not None), None)
+        if content is None:
+            yield file.path
+            continue
+        os.makedirs(os.path.dirname(full), exist_ok=True)
+        with open(full, "xb") as written:
+            written.write(content)

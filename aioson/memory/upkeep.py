@@ -1,0 +1,75 @@
+"""Rebuilding the projections, and recording how the tree differs from the log."""
+
+from dataclasses import dataclass
+from sqlite3 import Connection
+
+from aioson.events import log
+from aioson.memory import drift, inventory
+from aioson.memory.session import Session
+from aioson.memory.survey import Survey, Surveyor
+from aioson.memory.unit import Unit
+from aioson.projections import files
+from aioson.text import times
+from aioson.workspace.project import Project
+
+
+@dataclass(frozen=True)
+class Rebuilt:
+    events: int
+
+
+@dataclass(frozen=True)
+class Drift:
+    change: str  # added, edited, moved, removed, or interrupted for a move that a crash left open
+    type: str
+    slug: str
+    path: str
+
+
+@dataclass(frozen=True)
+class Reconciled:
+    changes: list[Drift]
+    dry_run: bool = False
+
+
+def rebuild(session: Session) -> Rebuilt:
+    """Drop every projection and fold the log again, in one transaction."""
+    if not (store := session.inspected()):
+        return Rebuilt(0)
+    import sqlite_utils  # noqa: F401  (slow, so before the lock)
+
+    with session.explained(), store.writing():
+        unit = Unit(store, session.project, session.progress)
+        unit.recorder.create_table()  # puts back any guard that was dropped
+        unit.rebuild()
+    return Rebuilt(unit.head.sequence)
+
+
+def find_drift(db: Connection, project: Project, survey: Survey | None = None) -> list[Drift]:
+    """What a reconcile would record. A tree that the log has yet to meet has no drift."""
+    if project.tree not in files.scans(db):
+        return []
+    intents = filter(None, (log.at(db, it) for it in files.open_intents(db, project.tree)))
+    return [Drift("interrupted", *intent.target, intent.data["dest"]) for intent in intents] + [
+        Drift(it.change, *it.file.target, it.file.path)
+        for it in drift.differences(*(survey or Surveyor(db, project).everything()))
+    ]
+
+
+def reconcile(session: Session, *, dry_run: bool = False) -> Reconciled:
+    """Record every difference between the tree and the log, and settle interrupted moves."""
+    if not session.project.exists:
+        return Reconciled([], dry_run)
+    with session.unless_dry(dry_run) as acting, acting.moving(), acting.write() as unit:
+        last_scan = files.scans(unit.db).get(session.project.tree, "")
+        inventory.take_inventory(unit, always_note=last_scan[:10] != times.today())
+        unit.only_routine = False  # so that a safety copy that fell behind catches up
+        found = []
+        for event in log.events(unit.db, unit.start):
+            if "intent" in event.data:
+                found.append(Drift("interrupted", *event.target, event.data.get("dest", "")))
+            elif event.type in inventory.CHANGES and event.data["actor"] == "auto":
+                found.append(
+                    Drift(inventory.CHANGES[event.type], *event.target, event.data["path"])
+                )
+    return Reconciled(found, dry_run)
