@@ -1,0 +1,26 @@
+"""The `aioson` command. Start-up is most of what a verb costs, so it is kept short."""
+
+import gc
+import os
+import sys
+
+
+def main() -> None:
+    gc.disable()  # imports make many objects and no garbage; `cli` turns it on again
+    if sys.argv[1:] == ["hook"]:
+        from aioson.hook import handle_stdin
+
+        handle_stdin()
+        code = 0
+    else:
+        from aioson.cli import run
+
+        code = run(sys.argv[1:])
+    # The store is closed and the output flushed. Unloading modules would add a tenth to a verb.
+    if sys.gettrace() is None and sys.getprofile() is None:
+        os._exit(code)
+    sys.exit(code)
+
+
+if __name__ == "__main__":
+    main()

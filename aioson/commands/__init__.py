@@ -1,0 +1,1 @@
+"""One module for each verb: its arguments, its call and its text."""

@@ -1,0 +1,37 @@
+"""Record that an agent loaded a rule or a brain. It prints nothing by default.
+
+The target need not exist. If it does, the log keeps the version that was loaded.
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from aioson.commands import parsing
+from aioson.commands.reply import Reply
+from aioson.memory.loading import load
+from aioson.memory.session import Session
+
+EXAMPLE = "aioson context:load --target=rule:auth --agent=dev --batch=money,logging --verbose"
+
+
+def arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--target", required=True, metavar="rule|brain:SLUG", help="what was loaded")
+    add("--agent", required=True, metavar="NAME", help="who loaded it, such as dev or qa")
+    add("--batch", default="", metavar="A,B,C", help="more slugs of the same kind (up to 1,000)")
+    add("--feature", metavar="SLUG", help="the feature being worked on")
+    add("--session", metavar="ID", help="the agent's session")
+    add("--verbose", action="store_true", help="confirm each event")
+    parsing.add_common(parser)
+
+
+def run(session: Session, args: Namespace) -> Reply:
+    loaded = load(
+        session,
+        args.target,
+        args.agent,
+        batch=args.batch,
+        feature=args.feature,
+        session_id=args.session,
+    )
+    lines = [f"{loaded.event}: {slug} (agent {loaded.agent})" for slug in loaded.targets]
+    return Reply(loaded, lines if args.verbose else ())

@@ -1,0 +1,32 @@
+"""Stream the log as JSON Lines of CloudEvents.
+
+To resume with no gap or repeat, give --after the last sequence and hash that you read.
+Only an export with no filters can be imported or verified.
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from aioson.commands import parsing, terminal
+from aioson.commands.reply import Reply
+from aioson.memory.exporting import export
+from aioson.memory.session import Session
+
+EXAMPLE = "aioson events:export > history.jsonl"
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parsing.add_filters(parser)
+    parser.add_argument("--follow", action="store_true", help="go on printing events as they come")
+    parsing.add_common(parser, json=False)
+
+
+def run(session: Session, args: Namespace) -> Reply:
+    try:
+        for lines in export(session, follow=args.follow, **parsing.filters(args)):
+            terminal.write(lines)
+            if not lines and terminal.is_reader_gone():
+                break
+    except KeyboardInterrupt:
+        if not args.follow:
+            raise
+    return Reply(None)

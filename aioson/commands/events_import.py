@@ -1,0 +1,33 @@
+"""Restore a log from an export, all or nothing, checking the chain.
+
+A log that the export continues gains the rest; one that differs is refused. No file of
+the working tree changes.
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from aioson.commands import parsing, terminal
+from aioson.commands.reply import Reply
+from aioson.memory.importing import import_events
+from aioson.memory.session import Session
+
+EXAMPLE = "aioson events:import --from=history.jsonl"
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--from", dest="source", required=True, metavar="FILE", help="- is standard input"
+    )
+    parser.add_argument(
+        "--replace", action="store_true", help="set the present store aside first (people only)"
+    )
+    parsing.add_common(parser)
+
+
+def run(session: Session, args: Namespace) -> Reply:
+    with parsing.opened(args.source) as file:
+        done = import_events(session, file, replace=args.replace)
+    lines = [f"set aside: {path}" for path in done.set_aside]
+    added = terminal.counted(done.added, "event")
+    summary = f"imported {added}; the log has {done.events}, head {done.head}"
+    return Reply(done, [*lines, summary])

@@ -1,0 +1,36 @@
+"""Do now what closing a feature does: pick up devlogs, and distil.
+
+It has no timeout, and compares every learning for near-duplicates. It merges none.
+"""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+
+from aioson.commands import parsing, terminal
+from aioson.commands.reply import Reply
+from aioson.memory.distillation import Distillation, distill
+from aioson.memory.session import Session
+from aioson.text.escaping import shell_word
+
+EXAMPLE = "aioson learning:distill --dry-run"
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parsing.add_common(parser, dry_run=True)
+
+
+def run(session: Session, args: Namespace) -> Reply:
+    done = distill(session, dry_run=args.dry_run)
+    return Reply(done, [*describe(done), terminal.dry(args.dry_run) + done.summary])
+
+
+def describe(done: Distillation, most_pairs: int | None = None) -> Iterator[str]:
+    yield from (f"promoted: {id}" for id in done.promoted)
+    yield from (f"for review: {id}" for id in done.for_review)
+    yield from (f"already a rule: {id}" for id in done.linked)
+    for pair in done.merge_candidates[:most_pairs]:
+        if pair.conflicting:
+            yield f"may contradict each other: {pair.id} and {pair.other}"
+        else:
+            flags = f"--id={shell_word(pair.id)} --into={shell_word(pair.other)}"
+            yield f"alike: aioson learning:merge {flags}"

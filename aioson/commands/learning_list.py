@@ -1,0 +1,36 @@
+"""List learnings, oldest first.
+
+--jsonl writes what `learning:add --from` reads, sessions included, to hand lessons
+to another clone.
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from aioson.commands import parsing, terminal
+from aioson.commands.reply import Reply
+from aioson.memory.curation import export_learnings, list_learnings
+from aioson.memory.lessons import STATUSES, TYPES
+from aioson.memory.session import Session
+from aioson.text.escaping import json_bytes
+
+EXAMPLE = "aioson learning:list --status=for_review"
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parsing.add_choice(parser, "--status", STATUSES, "only learnings with this status")
+    parsing.add_choice(parser, "--type", TYPES, "only learnings of this type")
+    parser.add_argument("--feature", metavar="SLUG", help="only learnings seen in this feature")
+    parser.add_argument("--jsonl", action="store_true", help="print one JSON object for each")
+    parsing.add_common(parser)
+
+
+def run(session: Session, args: Namespace) -> Reply:
+    wanted = {"status": args.status, "type": args.type, "feature": args.feature}
+    if args.jsonl:
+        for line in export_learnings(session, **wanted):
+            terminal.write(json_bytes(line) + b"\n")
+        return Reply(None)
+    found = list_learnings(session, **wanted)
+    rows = ((it.id, it.status, it.type, it.sessions, it.title) for it in found)
+    lines = terminal.table(("ID", "STATUS", "TYPE", "SESSIONS", "TITLE"), rows)
+    return Reply({"learnings": found, "total": len(found)}, lines if found else ["no learnings"])

@@ -1,0 +1,27 @@
+"""Unite two learnings' sessions and evidence. For people only.
+
+The title of --into stays, and the other id goes on resolving to it.
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from aioson.commands import parsing
+from aioson.commands.learning_show import describe
+from aioson.commands.reply import Reply
+from aioson.memory.curation import merge_learnings
+from aioson.memory.session import Session
+
+EXAMPLE = "aioson learning:merge --id=migrate-before-seeding --into=run-migrations-before-seeding"
+HUMAN_ONLY = True
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--id", required=True, help="the learning that goes")
+    parser.add_argument("--into", required=True, metavar="ID", help="the learning that stays")
+    parser.add_argument("--reason", metavar="TEXT", help="why; it is kept in the log")
+    parsing.add_common(parser)
+
+
+def run(session: Session, args: Namespace) -> Reply:
+    learning = merge_learnings(session, args.id, args.into, reason=args.reason)
+    return Reply(learning, describe(learning))

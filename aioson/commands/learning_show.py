@@ -1,0 +1,39 @@
+"""Show a learning's evidence, its sessions and where each came from."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+
+from aioson.commands import parsing, terminal
+from aioson.commands.reply import Reply
+from aioson.memory.curation import LearningDetail, show_learning
+from aioson.memory.session import Session
+
+EXAMPLE = "aioson learning:show --id=run-migrations-before-seeding"
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--id", required=True, help="the learning")
+    parsing.add_common(parser)
+
+
+def run(session: Session, args: Namespace) -> Reply:
+    learning = show_learning(session, args.id)
+    return Reply(learning, describe(learning))
+
+
+def describe(learning: LearningDetail) -> Iterator[str]:
+    traits = filter(None, (learning.status, learning.type, learning.kind))
+    yield f"{learning.id}  ({', '.join(traits)})"
+    yield f"    {learning.title}"
+    if learning.promoted_to:
+        yield f"Rule: {learning.promoted_to}"
+    if learning.aliases:
+        yield f"Also known as: {', '.join(learning.aliases)}"
+    if learning.evidence:
+        yield from ("", "Evidence:", *terminal.indented(learning.evidence))
+    yield ""
+    rows = (
+        (it.session, terminal.when(it.time), it.agent, it.feature, it.source)
+        for it in learning.seen
+    )
+    yield from terminal.table(("SESSION", "TIME", "AGENT", "FEATURE", "SOURCE"), rows)

@@ -1,0 +1,35 @@
+"""Archive a rule, brain or learning. For people only.
+
+Its file moves under _archived/<today>/, byte for byte, and never over another file.
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from aioson.commands import parsing
+from aioson.commands.reply import Reply
+from aioson.memory.archiving import Move, archive
+from aioson.memory.session import Session
+
+EXAMPLE = 'aioson memory:archive --id=rule:auth --reason="replaced by the gateway"'
+HUMAN_ONLY = True
+
+
+def arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--id", required=True, metavar="rule|learning|brain:SLUG", help="what to archive")
+    add("--reason", required=True, metavar="TEXT", help="why; it is kept in the log (up to 4 KB)")
+    add("--feature", metavar="SLUG", help="the feature that this belongs to")
+    parsing.add_common(parser, dry_run=True)
+
+
+def run(session: Session, args: Namespace) -> Reply:
+    move = archive(session, args.id, args.reason, feature=args.feature, dry_run=args.dry_run)
+    return Reply(move, [describe(move)])
+
+
+def describe(move: Move) -> str:
+    target = f"{move.type}:{move.slug}"
+    if move.action == "noop":
+        return f"{target} is already archived"
+    done = f"dry run: would have {move.action}" if move.dry_run else move.action
+    return f"{done} {target}: {move.source or 'a snapshot'} -> {move.dest}"

@@ -1,0 +1,140 @@
+"""The MCP server: what an agent may do, over stdio. One process is one session."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Literal, TypeVar
+from uuid import uuid4
+
+from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+from pydantic import Field
+
+from aioson import __version__
+from aioson.errors import AiosonError
+from aioson.memory import adding, listing, loading, searching
+from aioson.memory.history import History, history
+from aioson.memory.session import Session
+
+Result = TypeVar("Result")
+Limit = Annotated[int, Field(ge=1, le=searching.MAX_LIMIT)]
+Agent = Annotated[str, Field(description="Your role, such as dev or qa")]
+Feature = Annotated[str | None, Field(description="Slug of the feature that you are working on")]
+
+_INSTRUCTIONS = (
+    "This project's memory. Search it before you decide how to do something, load the rules that "
+    "apply, and add each lesson that a later session should know."
+)
+_READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+# A search or a load changes no content, but each one adds an event to the log.
+_APPENDS = ToolAnnotations(
+    read_only_hint=False, destructive_hint=False, idempotent_hint=False, open_world_hint=False
+)
+
+
+@dataclass(frozen=True)
+class Context:
+    target: str
+    found: bool
+    text: str | None
+
+
+@dataclass(frozen=True)
+class Listing:
+    items: list[listing.Item]
+    total: int
+
+
+def _call(operation: Callable[[], Result]) -> Result:
+    try:
+        return operation()
+    except AiosonError as error:
+        raise ToolError(f"{error.reason}: {error.message}") from None
+
+
+def build(session: Session) -> MCPServer:
+    """The tools are coroutines that never wait, so that calls take turns on the one session."""
+    server = MCPServer(
+        "aioson-memory", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
+    )
+    session_id = f"mcp-{uuid4()}"
+
+    @server.tool(title="Search the memory", annotations=_APPENDS)
+    async def memory_search(
+        query: Annotated[
+            str, Field(description="Words or a whole question, in English or Portuguese")
+        ],
+        limit: Limit = 5,
+        surface: Literal["learnings", "rules", "all"] = "learnings",
+        include_archived: bool = False,
+        match: Literal["all", "any"] = "all",
+    ) -> searching.Found:
+        """Find learnings, rules or brain nodes. `results` hold every word; `closest`, some."""
+        return _call(
+            lambda: searching.search(
+                session,
+                query,
+                limit=limit,
+                surface=surface,
+                include_archived=include_archived,
+                match=match,
+                session_id=session_id,
+            )
+        )
+
+    @server.tool(title="Load a rule or brain", annotations=_APPENDS)
+    async def context_load(
+        target: Annotated[str, Field(description="rule:<slug> or brain:<slug>")],
+        agent: Agent = "mcp",
+        feature: Feature = None,
+    ) -> Context:
+        """Return the text of a rule, a brain or a brain's node, and record that you loaded it."""
+        text = _call(lambda: loading.text_of(session, target))
+        _call(lambda: loading.load(session, target, agent, feature=feature, session_id=session_id))
+        return Context(target, text is not None, text)
+
+    @server.tool(
+        title="Add a learning", annotations=_APPENDS.model_copy(update={"idempotent_hint": True})
+    )
+    async def learning_add(
+        title: Annotated[str, Field(description="The lesson, as one sentence")],
+        evidence: Annotated[str | None, Field(description="What happened that shows it")] = None,
+        type: Literal["process", "quality", "domain", "preference"] = "process",
+        id: Annotated[str | None, Field(description="To add to a learning that you found")] = None,
+        feature: Feature = None,
+        agent: Agent = "mcp",
+    ) -> adding.Added:
+        """Record a lesson. One that several sessions record becomes a rule at the next close."""
+        return _call(
+            lambda: adding.add_learning(
+                session,
+                title,
+                evidence=evidence,
+                type=type,
+                id=id,
+                feature=feature,
+                session_id=session_id,
+                agent=agent,
+            )
+        )
+
+    @server.tool(title="List the memory", annotations=_READS)
+    async def memory_list(
+        type: Literal["rule", "brain", "learning"] | None = None,
+        status: Literal["active", "for_review", "promoted", "archived", "stale"] | None = None,
+        limit: Limit = 100,
+        offset: Annotated[int, Field(ge=0)] = 0,
+    ) -> Listing:
+        """List rules, brains and learnings with status and loads. `total` counts all pages."""
+        items = _call(lambda: listing.list_items(session, type=type, status=status))
+        return Listing(items[offset : offset + limit], len(items))
+
+    @server.tool(title="Tell a target's history", annotations=_READS)
+    async def memory_history(
+        id: Annotated[str, Field(description="rule:<slug>, brain:<slug> or learning:<id>")],
+        diff: bool = False,
+    ) -> History:
+        """Tell when a target was created, changed, archived or restored, by whom and why."""
+        return _call(lambda: history(session, id, diff=diff))
+
+    return server
