@@ -11,7 +11,7 @@ from aioson.errors import StoreError
 
 DOCUMENTS = 1 << 40
 
-_RANK = "bm25(search_index, 3.0, 1.0, 0.3)"
+_RANK = "bm25(search_index, 3.0, 0.7, 0.2)"
 # The version of a document that this tree shows: the active file, or else the newest copy.
 _SHOWN = (
     "FROM documents AS d JOIN files AS f ON f.rowid = (SELECT rowid FROM files"

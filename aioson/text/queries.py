@@ -10,6 +10,7 @@ from aioson.text.words import is_unspaced, split_humps, tokens
 _OPERATORS = str.maketrans("", "", '*()^:+-"')
 # BM25 adds up repeated phrases, which is what puts "C++" above a plain "C".
 _SIGN_WEIGHT = 3
+_NEAR = 5  # words that are neighbours in the query count again where they are this close
 
 
 def sanitized(query: str) -> str:
@@ -63,4 +64,10 @@ def any_word(query: str) -> str:
             spelled = _spellings(chunk)
             spelled += [p for word in words for p in phrases(word.split()) if p not in spelled]
             found += [phrase for phrase in spelled if phrase not in found]
+    neighbours = dict.fromkeys(pairwise(content_words(query)))
+    found += [
+        f"NEAR({one} {other}, {_NEAR})"
+        for first, second in neighbours
+        for one, other in zip(phrases(first.split()), phrases(second.split()), strict=True)
+    ]
     return " OR ".join(found or [p for chunk in query.split() for p in _spellings(chunk)])

@@ -1,0 +1,1 @@
+"""Benchmarks. `python -m benchmarks` times the verbs; `benchmarks.relevance` scores search."""
