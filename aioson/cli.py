@@ -53,6 +53,10 @@ def _dispatch(arguments: list[str]) -> Reply:
     parser = parsing.parser_for(verb)
     if parsing.wants_help(rest):
         return Reply({"help": (text := parser.format_help())}, text.splitlines())
+    if getattr(verbs.module(verb), "HUMAN_ONLY", False):  # before anything else can be refused
+        from aioson.memory.actors import require_human
+
+        require_human(verb)
     return _call(verb, parsing.parse(parser, rest))
 
 
@@ -60,10 +64,6 @@ def _call(verb: str, args: Namespace) -> Reply:
     from aioson.memory.session import Session
 
     module = verbs.module(verb)
-    if getattr(module, "HUMAN_ONLY", False):  # before anything else can be refused
-        from aioson.memory.actors import require_human
-
-        require_human(verb)
     path = module.project_path(args) if hasattr(module, "project_path") else args.path
     with Session(path, on_notice=terminal.notice, progress=terminal.progress) as session:
         reply: Reply = module.run(session, args)

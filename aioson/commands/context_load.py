@@ -17,7 +17,13 @@ def arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--target", required=True, metavar="rule|brain:SLUG", help="what was loaded")
     add("--agent", required=True, metavar="NAME", help="who loaded it, such as dev or qa")
-    add("--batch", default="", metavar="A,B,C", help="more slugs of the same kind (up to 1,000)")
+    add(
+        "--batch",
+        action="append",
+        default=[],
+        metavar="A,B,C",
+        help="more slugs of the same kind (up to 1,000)",
+    )
     add("--feature", metavar="SLUG", help="the feature being worked on")
     add("--session", metavar="ID", help="the agent's session")
     add("--verbose", action="store_true", help="confirm each event")
@@ -29,7 +35,7 @@ def run(session: Session, args: Namespace) -> Reply:
         session,
         args.target,
         args.agent,
-        batch=args.batch,
+        batch=",".join(args.batch),
         feature=args.feature,
         session_id=args.session,
     )

@@ -1,10 +1,10 @@
 """Copies of a log: one made from checked events, and the place where two logs part."""
 
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from sqlite3 import Connection
 
+from aioson.errors import BrokenChain
 from aioson.events import log
 from aioson.events.event import Event
 from aioson.events.recorder import Recorder
@@ -23,13 +23,17 @@ def spooled(events: Iterable[Event]) -> Iterator[Store]:
         yield store
 
 
-def first_difference(one: Connection, other: Connection) -> int | None:
-    """None if one log is a beginning of the other. Each hash covers all before it."""
-
-    def differs(sequence: int) -> bool:
-        event = log.at(other, sequence)
-        return not event or not log.holds(one, event.head)
-
-    shared = range(1, min(log.length(one), log.length(other)) + 1)
-    place = bisect_left(shared, True, key=differs)
-    return shared[place] if place < len(shared) else None
+def first_difference(stored: Connection, checked: Connection) -> int | None:
+    """None if one log is a beginning of the other, whatever either has redacted."""
+    try:
+        for (sequence, line), (_, right) in zip(
+            log.lines(stored), log.lines(checked), strict=False
+        ):
+            if line != right:
+                one, other = log.decode(sequence, line), log.decode(sequence, right)
+                is_redaction = one.hash == other.hash and (one.datahash or other.datahash)
+                if one != other and not is_redaction:
+                    return sequence
+    except BrokenChain as error:
+        return error.sequence
+    return None

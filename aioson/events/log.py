@@ -13,7 +13,7 @@ from aioson.events.event import Event, Head, from_cloud_event
 NOT_ROUTINE = f"topic NOT IN {names.ROUTINE!r}"
 LAST = 2**63 - 1
 
-_SELECT = "SELECT rowid, CAST(state AS BLOB) FROM stored_events"
+_SELECT = "SELECT rowid, coalesce(CAST(state AS BLOB), X'') FROM stored_events"
 _TIME = "json_extract(CAST(state AS TEXT), '$.time')"
 _PAGE_BYTES = 1 << 20
 _PAGE_SPAN = 50_000
@@ -97,8 +97,13 @@ def lines(db: Connection, after: int = 0, upto: int = LAST) -> Iterator[tuple[in
     """No statement stays open between pages, so the caller may write as it reads."""
     upto = min(upto, length(db))
     while after < upto:
-        rows, after = page(db, after, upto)
+        rows, end = page(db, after, upto)
+        if len(rows) != end - after:
+            present = {sequence for sequence, _ in rows}
+            gap = next(it for it in range(after + 1, end + 1) if it not in present)
+            raise BrokenChain(gap, "the event is missing from the store")
         yield from rows
+        after = end
 
 
 def events(db: Connection, after: int = 0, upto: int = LAST) -> Iterator[Event]:

@@ -106,9 +106,13 @@ class Store:
         finally:
             self.db.rollback()
 
+    def vacuum(self) -> None:
+        """Write the file afresh from the rows that can be reached."""
+        execute_when_free(self.db, "VACUUM", WRITER_WAIT)
+
     def scrub(self) -> None:
         """Leave nothing that was deleted in free pages or in the WAL."""
-        execute_when_free(self.db, "VACUUM", WRITER_WAIT)
+        self.vacuum()
         if self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
             raise StoreBusy(
                 "store_busy",

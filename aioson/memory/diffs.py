@@ -45,4 +45,4 @@ class Diffs:
             evidence = "\n".join(filter(None, (evidence, event.data.get("evidence"))))
         else:
             evidence = event.data.get("evidence", evidence)
-        return f"{event.data.get('title', title)}\n{evidence}"
+        return f"{' '.join(event.data.get('title', title).split())}\n{evidence}"

@@ -10,7 +10,7 @@ from aioson.memory import capture, devlog_capture, intents, inventory, promotion
 from aioson.memory.near_duplicates import Candidate, Finder
 from aioson.memory.session import Session
 from aioson.memory.unit import AUTO, Unit
-from aioson.projections import features, learning_queries
+from aioson.projections import evolution, features, learning_queries
 from aioson.projections.learning_queries import LearningRow
 from aioson.text.titles import title_key
 from aioson.workspace.config import Config, load_config
@@ -36,12 +36,12 @@ class Distillation:
         )
 
 
-def reason_for_review(type: str, *, has_archived_twin: bool, obstacle: str | None) -> str | None:
+def reason_for_review(type: str, *, was_archived: bool, obstacle: str | None) -> str | None:
     """Why a learning at the threshold needs a person; None if it becomes a rule."""
     if type not in ("process", "quality"):
         return f"a {type} learning becomes a rule only if a person promotes it"
-    if has_archived_twin:
-        return "a learning with the same title was archived"
+    if was_archived:
+        return "a rule with its name or a learning with its title was archived"
     return obstacle
 
 
@@ -138,6 +138,7 @@ def _needs_review(unit: Unit, learning: LearningRow) -> str | None:
     obstacle = promotion.obstacle(unit.db, unit.project, Target("rule", learning.id))
     return reason_for_review(
         learning.type,
-        has_archived_twin=twin is not None and twin.status == "archived",
+        was_archived=(twin is not None and twin.status == "archived")
+        or evolution.was_archived(unit.db, "rule", learning.id),
         obstacle=obstacle.message if obstacle else None,
     )

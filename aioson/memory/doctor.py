@@ -110,6 +110,11 @@ def _logged_checks(db: Connection, project: Project, settings: config.Config) ->
         yield loop_checks.distillation_lag(db)
     drift = [vars(it) for it in find_drift(db, project, survey)]
     yield check("aioson:drift", drift, "the tree differs from the log", "aioson memory:reconcile")
+    skipped: list[Data] = [
+        {"slug": path, "message": f"{path} {why}"} for path, why in surveyor.tree.skipped.items()
+    ]
+    paths = " ".join(shell_word(project.join(path)) for path in surveyor.tree.skipped)
+    yield check("aioson:skipped_files", skipped, "not searchable", f"ls -l {paths}")
     yield _brain_index(project, found)
     yield _unknown_loads(db, surveyor.tree, found, totals)
     yield _missed_searches(db, project)

@@ -99,5 +99,6 @@ def _replace_in_place(session: Session, source: Store, aside: str, stamp: str) -
         _extend(unit, source)
         copy = safety_copy.set_aside_unless_part_of(unit.db, session.project, stamp)
         unit.only_routine = False
+    session.open().vacuum()
     kept_files = [path for path in (aside, copy) if path and os.path.exists(path)]
     return Imported(unit.head.sequence, unit.head.sequence, unit.head.hash, kept_files)

@@ -86,6 +86,8 @@ def _record_one(unit: Unit, difference: Difference, commit: Data, *, is_quiet: b
         except FileNotFoundError:  # gone again already; the next look sees what is left
             return
         data |= version(file.type, content)
+        if content.data is None and not file.archived:
+            unit.notices.append(f"{file.path} is over the limit of 4 MB, so it is not searchable")
     else:
         data |= {"digest": file.digest, "source": before and before.path}
     if file.type == "learning":

@@ -36,7 +36,7 @@ def type_and_kind(tag: object) -> tuple[str, str | None]:
 
 
 def checked_title(title: object, notice: Notice) -> str:
-    return " ".join(fields.text("title", title, notice).split())
+    return fields.text("title", title, notice).strip(" \t\r\n")
 
 
 def checked_evidence(evidence: object, notice: Notice) -> str | None:

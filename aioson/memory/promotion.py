@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from itertools import accumulate
 from sqlite3 import Connection
 
 from aioson.errors import AiosonError, InvalidInput, Refused
@@ -15,7 +16,7 @@ from aioson.text import fields
 from aioson.text.escaping import shell_word
 from aioson.workspace import tree
 from aioson.workspace.project import Project
-from aioson.workspace.targets import Target, can_have_file, target_at
+from aioson.workspace.targets import FOLDERS, Target, can_have_file, target_at
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,9 @@ def obstacle(db: Connection, project: Project, rule: Target) -> AiosonError | No
     other_name = "give it another name with --as"
     if not can_have_file(rule):
         return Refused("invalid_slug", f"{rule.slug!r} cannot be the name of a rule; {other_name}")
+    for folder in accumulate(rule.slug.split("/")[:-1], "{}/{}".format):
+        if os.path.isfile(project.join(f"{FOLDERS['rule']}/{folder}")):
+            return Refused("rule_exists", f"{folder!r} is a file, not a folder; {other_name}")
     if os.path.lexists(project.join(rule.path)) or (survey := surveyor.target(rule)).active:
         return Refused("rule_exists", f"{rule.path} exists already; {other_name}")
     if survey.observed:

@@ -13,7 +13,7 @@ from aioson.events import log, names, timeline
 from aioson.events.chain import Redactions
 from aioson.events.event import PROJECT
 from aioson.events.store import Store
-from aioson.memory import listing
+from aioson.memory import inventory, listing
 from aioson.memory.importing import spooled_export
 from aioson.memory.listing import Item
 from aioson.memory.session import Session
@@ -109,6 +109,8 @@ def _write_project(
             unit.flush()
             result, found = _describe(unit.db, source, upto, tree, project)
             missing = tuple(_write_files(unit.db, project, found))
+            if tree != files.MAIN:  # in the new project, these files are the main tree's
+                inventory.take_inventory(unit)
     except BaseException:
         shutil.rmtree(project.join(".aioson") if existed else folder, ignore_errors=True)
         raise
@@ -130,10 +132,7 @@ def _write_files(db: Connection, project: Project, found: list[File]) -> Iterato
             raise InvalidInput(
                 "unsafe_path", f"the log names a path outside its folder: {file.path!r}"
             )
-        versions = (
-            e.data for e in log.about(db, str(file.target)) if e.data.get("digest") == file.digest
-        )
-        content = next((it for it in map(documents.content_of, versions) if it is not None), None)
+        content = documents.content_at(db, str(file.target), file.digest)
         if content is None:
             yield file.path
             continue

@@ -53,7 +53,7 @@ def search(
     session_id: str | None = None,
 ) -> Found:
     """Entries with every word of the query, and then the closest of those with any."""
-    query = fields.text("query", query, session.notice)
+    logged = fields.text("query", query, session.notice)
     scope = Scope(
         session.project.tree, fields.choice("surface", surface, SURFACES), include_archived
     )
@@ -66,7 +66,7 @@ def search(
     with session.preview(dry_run=True) as db:
         results, closest = find(db, query, scope, limit, match)
     if session.project.exists and not failure:
-        data: Data = {"query": query, "surface": scope.surface, "session": session_id}
+        data: Data = {"query": logged, "surface": scope.surface, "session": session_id}
         data |= {"results": len(results), "closest": len(closest)}
         try:
             with session.write(wait=SEARCH_WAIT, durable=False) as unit:

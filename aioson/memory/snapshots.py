@@ -7,11 +7,11 @@ import orjson
 from aioson.errors import InvalidInput
 from aioson.events import names
 from aioson.events.event import Data, without_nulls
-from aioson.memory import capture, lessons
+from aioson.memory import capture, finding, lessons
 from aioson.memory.drift import Difference
 from aioson.memory.lessons import Lesson
 from aioson.memory.unit import AUTO, Unit
-from aioson.projections import files, learning_queries
+from aioson.projections import documents, learning_queries
 from aioson.projections.learning_queries import LearningRow
 from aioson.text import fields
 from aioson.text.jsonl import lower_keys
@@ -64,7 +64,7 @@ def parse(text: str, slug: str, path: str) -> Lesson | None:
             given[key] = written[key]
     pieces = filter(None, evidence if isinstance(evidence, list) else [evidence])
     text = "\n\n".join(p if isinstance(p, str) else orjson.dumps(p).decode() for p in pieces)
-    title = " ".join(mask(title).split())[: fields.MAX_CHARACTERS["title"]]
+    title = mask(title).strip(" \t\r\n")[: fields.MAX_CHARACTERS["title"]]
     return lessons.from_fields(given, _ignore)._replace(
         id=slug, title=title, evidence=mask(text) or None
     )
@@ -93,16 +93,26 @@ def take_in(unit: Unit, difference: Difference, content: Content) -> None:
         status = "archived" if file.archived else lesson.status
         is_back = status == "archived" and not file.archived
         capture.capture(unit, lesson._replace(status=None if is_back else status), act)
-    elif file.archived or known.id != file.slug:
-        return
-    elif (
-        before
-        and before.digest
-        and (last := files.recorded_at(unit.db, unit.project.tree, file.path))
-    ):
-        gathered = learning_queries.evidence_since(unit.db, known.row, last[2])
-        evidence = "\n\n".join(filter(None, (lesson.evidence, *gathered)))
-        edit = {"title": lesson.title, "type": lesson.type, "evidence": evidence}
-        unit.append(names.LEARNING_EDITED, file.target, edit | act)
-    else:
-        capture.capture(unit, lesson._replace(sessions=[]), act)
+    elif known.id == file.slug:
+        former = before and documents.content_at(unit.db, str(file.target), before.digest)
+        old = parse(former.decode("utf-8-sig", "replace"), file.slug, file.path) if former else None
+        if not old:
+            capture.capture(unit, lesson._replace(sessions=[]), act)
+            return
+        unit.flush()
+        if edit := _edit(old, lesson, finding.learning(unit.db, known.id)):
+            unit.append(names.LEARNING_EDITED, file.target, edit | act)
+
+
+def _edit(old: Lesson, new: Lesson, learning: LearningRow) -> Data:
+    """What changed in the file, and only that: the learning may have grown since it was written."""
+    edit = {
+        key: getattr(new, key)
+        for key in ("title", "type")
+        if getattr(new, key) != getattr(old, key)
+    }
+    if new.evidence != old.evidence:
+        was, now, held = ((it.evidence or "").split("\n\n") for it in (old, new, learning))
+        in_file = {*was, *now}
+        edit["evidence"] = "\n\n".join(filter(None, now + [it for it in held if it not in in_file]))
+    return edit

@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 from sqlite3 import Connection
 
-from aioson.events import log
+from aioson.errors import StoreError
+from aioson.events import log, names
+from aioson.events.store import Store
 from aioson.memory import drift, inventory
 from aioson.memory.session import Session
 from aioson.memory.survey import Survey, Surveyor
 from aioson.memory.unit import Unit
-from aioson.projections import files
+from aioson.projections import files, schema
 from aioson.text import times
 from aioson.workspace.project import Project
 
@@ -38,6 +40,20 @@ def rebuild(session: Session) -> Rebuilt:
         return Rebuilt(0)
     import sqlite_utils  # noqa: F401  (slow, so before the lock)
 
+    try:
+        return _rebuild(session, store)
+    except StoreError as error:
+        if error.reason != "store_damaged":
+            raise
+    with session.explained():
+        log.count(store.db, 0, names.REDACTED)  # fails if the damage is in the log itself
+        with store.writing():
+            schema.forget(store.db)
+        store.vacuum()
+    return _rebuild(session, store)
+
+
+def _rebuild(session: Session, store: Store) -> Rebuilt:
     with session.explained(), store.writing():
         unit = Unit(store, session.project, session.progress)
         unit.recorder.create_table()  # puts back any guard that was dropped

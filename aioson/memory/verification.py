@@ -3,7 +3,7 @@
 import re
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import zip_longest
 from sqlite3 import Connection
@@ -21,6 +21,7 @@ from aioson.projections import evolution, fold, schema
 
 REBUILD = "aioson events:rebuild"
 RESTORE = "aioson events:import --replace --from=EXPORT"
+RELOAD = "aioson events:export > log.jsonl && aioson events:import --replace --from=log.jsonl"
 _ROWS_AT_ONCE = 200
 
 
@@ -56,6 +57,8 @@ def verify(
                 events = session.progress(chain.read_export(export), "verifying", None)
                 for _ in _followed(events, expected, result):
                     pass
+                if not result.events:
+                    raise BrokenChain(1, "the export holds no events")
             elif store := session.inspected():
                 _verify_store(session, store, expected, result)
             else:
@@ -110,13 +113,18 @@ def _verify_store(
         with fresh.writing():
             fold.rebuild(fresh.db, _followed(events, expected, result))
         result.problems += _projection_problems(copy.db, fresh.db)
-        damage = []
-        with suppress(sqlite3.DatabaseError):  # a damaged index cannot be opened, and is listed
-            damage = [text for (text,) in copy.db.execute("PRAGMA integrity_check(3)")]
-        if damage := [text for text in damage if text != "ok" and schema.SEARCH_INDEX not in text]:
-            result.problems.append(Problem(f"SQLite finds damage: {damage[0]}", RESTORE))
+        if not result.problems and (damage := _structural_damage(copy.db)):
+            result.problems.append(Problem(f"SQLite finds damage: {damage}", RELOAD))
         if not result.problems:
             result.drift = find_drift(copy.db, session.project)
+
+
+def _structural_damage(db: Connection) -> str | None:
+    try:
+        found = " ".join(db.execute("PRAGMA integrity_check(1)").fetchone()[0].split())
+    except sqlite3.DatabaseError as error:
+        return str(error)
+    return None if found == "ok" else found
 
 
 def _projection_problems(live: Connection, fresh: Connection) -> Iterator[Problem]:

@@ -3,6 +3,7 @@
 from base64 import b64decode
 from sqlite3 import Connection
 
+from aioson.events import log
 from aioson.events.event import Data, Event
 from aioson.projections import search_index
 
@@ -15,6 +16,12 @@ def content_of(data: Data) -> bytes | None:
         return b64decode(data["content_base64"])
     except (KeyError, ValueError):
         return None
+
+
+def content_at(db: Connection, subject: str, digest: str | None) -> bytes | None:
+    """One version of a target's file, from the log."""
+    versions = (it.data for it in log.about(db, subject) if it.data.get("digest") == digest)
+    return next((content for content in map(content_of, versions) if content is not None), None)
 
 
 def add(db: Connection, event: Event) -> None:

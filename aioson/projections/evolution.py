@@ -77,6 +77,16 @@ def last_row(db: Connection, type: str, slug: str) -> tuple[int, str, int] | Non
     return row
 
 
+def was_archived(db: Connection, type: str, slug: str) -> bool:
+    """Whether the target was last archived, even if the archived copy is gone since."""
+    row = db.execute(
+        "SELECT event_type FROM evolution_log WHERE target_type = ? AND target_id = ?"
+        " AND event_type != 'deleted' ORDER BY id DESC LIMIT 1",
+        (type, slug),
+    ).fetchone()
+    return bool(row and row[0] == "archived")
+
+
 def spans(db: Connection) -> Iterator[Span]:
     """Each target's rows in order, one target after another."""
     rows = db.execute(

@@ -23,19 +23,14 @@ def _tree(event: Event) -> str:
 
 def _put(db: Connection, event: Event, path: str, digest: str | None) -> None:
     db.execute(
-        "INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET"
-        " slug = excluded.slug, digest = excluded.digest, sequence = excluded.sequence",
-        (_tree(event), path, *event.target, digest, "/_archived/" in path, *[event.sequence] * 2),
+        "INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET"
+        " slug = excluded.slug, digest = excluded.digest",
+        (_tree(event), path, *event.target, digest, "/_archived/" in path, event.sequence),
     )
 
 
-def _take(db: Connection, event: Event, path: str | None) -> tuple[str | None] | None:
-    where = ("WHERE tree = ? AND path = ?", (_tree(event), path))
-    row: tuple[str | None] | None = db.execute(
-        f"SELECT digest FROM files {where[0]}", where[1]
-    ).fetchone()
-    db.execute(f"DELETE FROM files {where[0]}", where[1])
-    return row
+def _remove(db: Connection, event: Event, path: str) -> None:
+    db.execute("DELETE FROM files WHERE tree = ? AND path = ?", (_tree(event), path))
 
 
 def on_version(batch: Batch, event: Event) -> None:
@@ -47,9 +42,17 @@ def on_version(batch: Batch, event: Event) -> None:
 def on_move(batch: Batch, event: Event) -> None:
     data = event.data
     dest = data["path"] if event.type == names.FILE_MOVED else data.get("dest")
-    taken = _take(batch.db, event, data.get("source"))
-    if taken and dest:
-        _put(batch.db, event, dest, taken[0])
+    source = data.get("source", "")
+    if moved := recorded_at(batch.db, _tree(event), source):
+        _remove(batch.db, event, source)
+        if dest:
+            _put(batch.db, event, dest, moved[1])
+    if event.type == names.FILE_MOVED and "/_archived/" in data["path"]:  # a folder was renamed
+        batch.db.execute(
+            "INSERT OR IGNORE INTO archive_copies"
+            " SELECT ?, slug, sequence, index_json FROM archive_copies WHERE path = ?",
+            (dest, source),
+        )
     if dest and event.type == names.ARCHIVED:
         index = orjson.dumps(data["index"]).decode() if "index" in data else None
         batch.db.execute(
@@ -59,7 +62,7 @@ def on_move(batch: Batch, event: Event) -> None:
 
 
 def on_removed(batch: Batch, event: Event) -> None:
-    _take(batch.db, event, event.data["path"])
+    _remove(batch.db, event, event.data["path"])
     documents.prune(batch.db, *event.target)
 
 
@@ -77,7 +80,7 @@ def on_scanned(batch: Batch, event: Event) -> None:
 
 def on_joined(batch: Batch, event: Event) -> None:
     batch.db.execute(
-        "INSERT OR IGNORE INTO files SELECT ?, path, type, slug, digest, archived, since, sequence"
+        "INSERT OR IGNORE INTO files SELECT ?, path, type, slug, digest, archived, since"
         " FROM files WHERE tree = ?",
         (_tree(event), event.data["basis"]),
     )
@@ -99,10 +102,10 @@ def recorded(db: Connection, tree: str, type: str, slug: str | None = None) -> l
     return db.execute(f"{query} AND slug = ?", (tree, type, slug)).fetchall()
 
 
-def recorded_at(db: Connection, tree: str, path: str) -> tuple[str, str | None, int] | None:
-    """The slug and digest at this path, and the sequence that last changed them."""
-    row: tuple[str, str | None, int] | None = db.execute(
-        "SELECT slug, digest, sequence FROM files WHERE tree = ? AND path = ?", (tree, path)
+def recorded_at(db: Connection, tree: str, path: str) -> tuple[str, str | None] | None:
+    """The slug and digest at this path."""
+    row: tuple[str, str | None] | None = db.execute(
+        "SELECT slug, digest FROM files WHERE tree = ? AND path = ?", (tree, path)
     ).fetchone()
     return row
 

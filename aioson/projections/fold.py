@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from sqlite3 import Connection
 
+from aioson.errors import BrokenChain
 from aioson.events import names
 from aioson.events.event import Event
 from aioson.projections import evolution, executions, features, files, learnings, progress, schema
@@ -43,8 +44,13 @@ _HANDLERS: dict[str, tuple[Callable[[Batch, Event], None], ...]] = {
 
 def apply(batch: Batch, event: Event) -> None:
     """An event of a type that we do not know changes nothing."""
-    for handler in _HANDLERS.get(event.type, ()):
-        handler(batch, event)
+    try:
+        for handler in _HANDLERS.get(event.type, ()):
+            handler(batch, event)
+    except (KeyError, TypeError, AttributeError) as error:
+        raise BrokenChain(
+            event.sequence, f"the event's data has the wrong shape ({error})"
+        ) from error
     if len(batch.executions) >= _BATCH_ROWS:
         executions.flush(batch)
 

@@ -126,15 +126,6 @@ def unseen_evidence(db: Connection, row: int, evidence: str) -> str | None:
     return PARAGRAPH_BREAK.join(unseen) or None
 
 
-def evidence_since(db: Connection, row: int, sequence: int) -> list[str]:
-    rows = db.execute(
-        "SELECT text FROM learning_evidence WHERE learning = ? AND current AND sequence > ?"
-        " ORDER BY sequence, place",
-        (row, sequence),
-    )
-    return [text for (text,) in rows]
-
-
 def aliases(db: Connection, row: int) -> list[str]:
     rows = db.execute("SELECT alias FROM learning_aliases WHERE learning = ? ORDER BY 1", (row,))
     return [alias for (alias,) in rows]

@@ -1,10 +1,12 @@
 """The layout of every projection. Change anything that is folded, and LAYOUT must go up."""
 
 import sqlite3
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 LAYOUT = 1
 SEARCH_INDEX = "search_index"
+_SHADOWS = [f"{SEARCH_INDEX}_{name}" for name in ("data", "idx", "content", "docsize", "config")]
 
 
 class Table(NamedTuple):
@@ -45,7 +47,7 @@ TABLES = {
     ),
     "files": Table(
         "tree path",
-        "tree path type slug digest archived:int since:int sequence:int",
+        "tree path type slug digest archived:int since:int",
         ("type slug tree",),
     ),
     "archive_copies": Table("path", "path slug sequence:int index_json"),
@@ -108,9 +110,17 @@ def _drop_search_index(db: sqlite3.Connection) -> None:
     except sqlite3.DatabaseError:
         if not db.in_transaction:
             raise
-        # FTS5 must open an index to drop it, and cannot open a damaged one.
-        db.execute("PRAGMA writable_schema=ON")
-        db.execute("DELETE FROM sqlite_master WHERE name = ?", (SEARCH_INDEX,))
-        db.execute("PRAGMA writable_schema=RESET")
-    for shadow in ("data", "idx", "content", "docsize", "config"):
-        db.execute(f"DROP TABLE IF EXISTS {SEARCH_INDEX}_{shadow}")
+        forget(db, [SEARCH_INDEX])  # FTS5 must open an index to drop it
+    for shadow in _SHADOWS:
+        db.execute(f"DROP TABLE IF EXISTS {shadow}")
+
+
+def forget(
+    db: sqlite3.Connection, tables: Iterable[str] = (*TABLES, SEARCH_INDEX, *_SHADOWS)
+) -> None:
+    """Drop tables that are too damaged for DROP. Only a VACUUM gets their pages back."""
+    (version,) = db.execute("PRAGMA schema_version").fetchone()
+    db.execute("PRAGMA writable_schema=ON")
+    db.executemany("DELETE FROM sqlite_master WHERE tbl_name = ?", [(name,) for name in tables])
+    db.execute(f"PRAGMA schema_version={version + 1}")  # tells other connections
+    db.execute("PRAGMA writable_schema=RESET")

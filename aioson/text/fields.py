@@ -80,7 +80,7 @@ def slug(value: object) -> str:
     has_drive = given[1:3] == ":/"
     if not parts or given.startswith("/") or has_drive or ".." in parts:
         raise InvalidInput("invalid_slug", f"the slug {given!r} would leave its folder")
-    return "/".join(parts).strip()
+    return given if (clean := "/".join(parts)) == given else slug(clean)
 
 
 def feature(value: object) -> str | None:

@@ -1,11 +1,13 @@
 """When two titles are the same lesson, and the id that a title gives."""
 
 import hashlib
+import re
 
 from aioson.text.words import fold, words
 
 _MAX_ID_CHARACTERS = 60  # within a file name's 255 bytes in any script
 _DECORATION = str.maketrans({**dict.fromkeys('`"“”'), "’": "'", "‘": "'"})
+_SECRET_CUES = {"password", "pass", "passwd", "secret", "token", "key", "senha", "segredo", "chave"}
 _RESERVED_NAMES = {"readme", "con", "prn", "aux", "nul"} | {
     f"{port}{number}" for port in ("com", "lpt") for number in range(1, 10)
 }
@@ -13,8 +15,8 @@ _RESERVED_NAMES = {"readme", "con", "prn", "aux", "nul"} | {
 
 def title_key(title: str) -> str:
     """The title without what varies between two tellings: case, accents, spacing, a full stop."""
-    plain = " ".join(fold(title).translate(_DECORATION).split())
-    return plain.rstrip(".!;,。 ") or plain
+    plain = " ".join(fold(title).split())
+    return (plain.rstrip(".!;,。 ") or plain).translate(_DECORATION)
 
 
 def default_id(title: str) -> str:
@@ -24,7 +26,7 @@ def default_id(title: str) -> str:
         for word in words(title_key(title).replace("'", ""))
     ]
     # An id is part of the hash chain, so a password that got into one could never be redacted.
-    whole = "-".join(part for part in parts if not _may_be_secret(part))
+    whole = "-".join(part for part in parts if not _may_be_secret(part, parts))
     if whole and whole == "-".join(parts) and len(whole) <= _MAX_ID_CHARACTERS:
         return distinct_id(whole, title) if whole in _RESERVED_NAMES else whole
     if len(whole) > _MAX_ID_CHARACTERS - 9:
@@ -36,5 +38,7 @@ def distinct_id(readable: str, title: str) -> str:
     return f"{readable}-{hashlib.sha256(title_key(title).encode()).hexdigest()[:8]}"
 
 
-def _may_be_secret(word: str) -> bool:
-    return len(word) >= 10 and word.isascii() and not word.isalpha() and not word.isdigit()
+def _may_be_secret(word: str, title: list[str]) -> bool:
+    """`oauth2client` looks like a password too, so one run of digits needs a cue beside it."""
+    runs = len(re.findall("[0-9]+", word)) if len(word) >= 10 and not word.isdigit() else 0
+    return runs > 1 or (runs == 1 and not _SECRET_CUES.isdisjoint(title))

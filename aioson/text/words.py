@@ -9,9 +9,9 @@ _LETTER = r"(?:[^\W_]|[\u0900-\u0963\u0966-\u0dff\u0e31-\u0e4e\u0eb1-\u0ecd])"
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _UNSPACED += "\U00020000-\U0003ffff"
 _SIGN = r"(?:\+\+|#(?![^\W\d]))?"  # C++ and C#, but not page#anchor
+_ACCENTS = "(?<=[a-z\u03b1-\u03c9])[\u0300-\u036f]+"
 _ASCII_WORD = re.compile(f"[a-z0-9]+{_SIGN}")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_ACCENTS = dict.fromkeys(range(0x300, 0x370))
 
 
 @cache
@@ -25,10 +25,10 @@ def _unspaced() -> re.Pattern[str]:
 
 
 def fold(text: str) -> str:
-    """Lower case without accents. Marks that make another letter, as in kana, stay."""
+    """Lower case without accents. Marks that make another letter, as in kana or й, stay."""
     if text.isascii():
         return text.lower()
-    bare = unicodedata.normalize("NFKD", text).casefold().translate(_ACCENTS)
+    bare = re.sub(_ACCENTS, "", unicodedata.normalize("NFKD", text).casefold())
     return unicodedata.normalize("NFC", bare)
 
 

@@ -13,9 +13,8 @@ EMPTY = "# Features\n\n| slug | status | started | completed |\n|---|---|---|---
 
 _LINE = re.compile(r"[^\r\n]+")
 _PIPE = re.compile(r"(?<!\\)\|")
-_NOT_TABLE = re.compile(
-    r"^[ \t]*<!--.*?(?:-->|\Z)|^(```|~~~).*?(?:^\1|\Z)", re.DOTALL | re.MULTILINE
-)
+_COMMENT = re.compile(r"^[^|`\n]*?<!--.*?-->", re.DOTALL | re.MULTILINE)
+_FENCE = re.compile(r"^(```|~~~).*?^\1", re.DOTALL | re.MULTILINE)
 _LINK = re.compile(r"\[([^\]]*)\]\([^)]*\)")
 
 
@@ -50,25 +49,40 @@ def encode(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
 
 
+def _visible(text: str) -> str:
+    """The text with comments and code blocks blanked out, and everything else in its place."""
+
+    def blank(found: re.Match[str]) -> str:
+        return "\n" * len(found[0])
+
+    text = _FENCE.sub(blank, text)
+    closed = text.rfind("-->") + 3  # so that no opening is searched to the end in vain
+    return _COMMENT.sub(blank, text[:closed]) + text[closed:]
+
+
 def _rows(text: str) -> Iterator[Row]:
-    visible = _NOT_TABLE.sub(lambda found: "\n" * len(found[0]), text)
+    visible = _visible(text)
     columns: dict[str, int] = {}
+    header: list[str] = []
     end = 0
     for line in _LINE.finditer(visible):
         pieces = _PIPE.split(line[0])
         cells = [_plain(piece).lower() for piece in pieces]
         is_ruler = not line[0].strip("|-: \t")
+        is_apart = visible.count("\n", end, line.start()) > 1
+        is_header = "status" in cells and (
+            "slug" in cells or ("feature" in cells and _starts_table(visible, line.end()))
+        )
+        end = line.end()
         if len(pieces) == 1:
             columns = columns if is_ruler else {}
             continue
-        if is_header := "status" in cells and (
-            "slug" in cells or (not columns and "feature" in cells)
-        ):
-            columns = {name: place for place, name in enumerate(cells)}
+        if is_header:
+            header, columns = cells, {name: place for place, name in enumerate(cells)}
             columns.setdefault("slug", columns.get("feature", 0))
-        elif visible.count("\n", end, line.start()) > 1 and _starts_table(visible, line.end()):
-            columns = {}
-        end = line.end()
+        elif is_apart and columns:  # a stray blank line, unless prose or another table follows it
+            is_row = len(cells) == len(header) if header[0] else not cells[0]
+            columns = columns if is_row and (is_ruler or not _starts_table(visible, end)) else {}
         if columns:
             yield Row(line.start(), end, pieces, columns, not is_header and not is_ruler)
 

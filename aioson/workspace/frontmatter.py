@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from typing import Any
 
 _BLOCK = re.compile(r"\A\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.DOTALL | re.MULTILINE)
 _ENTRY = re.compile(r"""^ ?["']?([\w-]+)["']?[ \t]*:""", re.MULTILINE)
@@ -32,8 +33,15 @@ def _value(written: str) -> str:
     return written.partition("\n")[0].strip()
 
 
-def render(values: dict[str, object]) -> str:
+def render(values: dict[str, str]) -> str:
+    """Each value on one line: only double quotes can spell out a line break."""
     import yaml
 
-    lines = yaml.safe_dump(values, allow_unicode=True, sort_keys=False, width=1 << 30)
-    return f"---\n{lines}---\n"
+    options: dict[str, Any] = {"allow_unicode": True, "width": 1 << 30}
+    lines = [
+        yaml.safe_dump({key: value}, **options)
+        if value.isprintable()
+        else f"{key}: " + yaml.safe_dump(value, default_style='"', **options)
+        for key, value in values.items()
+    ]
+    return f"---\n{''.join(lines)}---\n"

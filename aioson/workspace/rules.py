@@ -18,5 +18,7 @@ def titles_of(text: str) -> list[str]:
 def render(slug: str, title: str, evidence: str | None, learning: str, sessions: int) -> bytes:
     header = frontmatter.render({"name": slug, "description": title, "learning": learning})
     seen = f"Seen in {sessions} session{'s' * (sessions != 1)}."
-    paragraphs = filter(None, (header.rstrip(), f"# {title}", "## Evidence", evidence, seen))
+    paragraphs = filter(
+        None, (header.rstrip(), f"# {' '.join(title.split())}", "## Evidence", evidence, seen)
+    )
     return ("\n\n".join(paragraphs) + "\n").encode()

@@ -54,6 +54,7 @@ class Tree:
 
     def __init__(self, root: str) -> None:
         self.root = root
+        self.skipped: dict[str, str] = {}  # files that were met and cannot be indexed, and why
         self._listings: dict[str, dict[str, os.DirEntry[str]]] = {}
 
     def read(self, path: str) -> Content:
@@ -61,9 +62,17 @@ class Tree:
 
     def digest(self, path: str) -> str | None:
         try:
-            return self.read(path).digest
-        except OSError:
+            content = self.read(path)
+        except OSError as error:
+            self.skipped[path] = f"cannot be read ({error.strerror})"
             return None
+        if (
+            content.data is None
+            and f"/{ARCHIVE}/" not in path
+            and not path.startswith(FOLDERS["learning"])
+        ):
+            self.skipped[path] = "is over the limit of 4 MB"
+        return content.digest
 
     def is_plain_file(self, path: str) -> bool:
         return os.path.isfile(full := f"{self.root}/{path}") and not os.path.islink(full)
@@ -136,7 +145,10 @@ class Tree:
             return entry.is_file()
         # A link out of the project would copy somebody's private file into the log.
         real = os.path.realpath(entry.path)
-        return real.startswith(self.root + os.sep) and os.path.isfile(real)
+        if not real.startswith(self.root + os.sep):
+            self.skipped[entry.path[len(self.root) + 1 :]] = "is a link that leaves the project"
+            return False
+        return os.path.isfile(real)
 
     def _walk(self, type: str, folder: str, nested: bool) -> Iterator[str]:
         ending = ENDINGS[type]
