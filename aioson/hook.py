@@ -5,22 +5,23 @@ import os
 import sys
 from contextlib import suppress
 
-_MARKERS = ("/.aioson/rules/", "/.aioson/brains/")
-
 
 def handle_stdin() -> None:
     """Never fails and prints nothing on stdout: either would disturb the agent."""
     root = "."
     try:
         event = json.loads(sys.stdin.buffer.read().strip() or b"{}")
-        path = _file_read(event).replace("\\", "/")
-        if not any(marker in f"/{path}" for marker in _MARKERS):
+        if not (read := _file_read(event).replace("\\", "/")).endswith((".md", ".brain.json")):
             return
-        path = os.path.abspath(os.path.join(event.get("cwd") or "", path)).replace(os.sep, "/")
-        folder, found, below = path.rpartition("/.aioson/")
-        if found:
-            root = folder + "/"
-            _record_load(root, f".aioson/{below}", event.get("agent_type"), event.get("session_id"))
+        read = os.path.join(event.get("cwd") or "", read)
+        for path in (os.path.abspath(read), os.path.realpath(read)):  # it may be a link to a rule
+            folder, found, below = path.replace(os.sep, "/").rpartition("/.aioson/")
+            if found and below.startswith(("rules/", "brains/")):
+                root = folder + "/"
+                _record_load(
+                    root, f".aioson/{below}", event.get("agent_type"), event.get("session_id")
+                )
+                return
     except Exception as error:
         with suppress(Exception):
             _record_failure(root, error)

@@ -57,6 +57,7 @@ def row(
     if limit:
         judged = value if ratio is None else ratio
         is_met = judged <= limit if limit > 0 else judged >= -limit
-        verdict = f"{'at most' if limit > 0 else 'at least'} {abs(limit):g}: {'met' if is_met else 'MISSED'}"
+        bound = "at most" if limit > 0 else "at least"
+        verdict = f"{bound} {abs(limit):g}: {'met' if is_met else 'MISSED'}"
     against = "" if ratio is None else f"{ratio:6.2f} × {of}"
     print(f"{what:<44}{value:>10,.1f} {unit:<5}{against:<32}{verdict}".rstrip(), flush=True)

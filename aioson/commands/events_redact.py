@@ -57,5 +57,8 @@ def _remains(done: Redaction) -> str:
 def _lines(done: Redaction) -> Iterator[str]:
     yield f"{terminal.dry(done.dry_run)}redacted {terminal.counted(len(done.sequences), 'event')}"
     yield from (f"still holds the text: {path}" for path in done.files)
+    yield from (
+        f"this id still spells its words, and cannot change: {id}" for id in done.similar_ids
+    )
     if done.remains_in:
         yield _remains(done)

@@ -8,6 +8,7 @@ from argparse import ArgumentParser, Namespace
 
 from aioson.commands import parsing, terminal
 from aioson.commands.reply import Reply
+from aioson.errors import InvalidInput
 from aioson.memory.curation import export_learnings, list_learnings
 from aioson.memory.lessons import STATUSES, TYPES
 from aioson.memory.session import Session
@@ -26,6 +27,8 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(session: Session, args: Namespace) -> Reply:
     wanted = {"status": args.status, "type": args.type, "feature": args.feature}
+    if args.jsonl and args.json:
+        raise InvalidInput("invalid_argument", "give --json or --jsonl, not both")
     if args.jsonl:
         for line in export_learnings(session, **wanted):
             terminal.write(json_bytes(line) + b"\n")

@@ -30,6 +30,7 @@ _VERSION: Shape = {
 }  # fmt: skip
 _SESSIONS = [{"session": str, "agent?": str, "feature?": str, "source?": str}]
 _SEEN: Shape = {"sessions": _SESSIONS, "evidence?": str, **_ACT}
+_MARK: Shape = {"row": int, "time": str}
 _FILES = "rule:, brain:, learning:"
 
 CATALOG = {
@@ -77,10 +78,23 @@ CATALOG = {
         {"basis": str, **_PLACE},
     ),
     names.TREE_REMOVED: EventType("project", "A linked worktree is gone.", {"worktree": str}),
+    names.STATUS_REVERTED: EventType(
+        "rule:, brain:",
+        "A removed worktree's change never reached the main tree.",
+        {"effect": str, **_ACT},
+    ),
     names.LEARNING_ADDED: EventType(
         "learning:",
         "A lesson was seen for the first time.",
-        {"title": str, "type": str, "kind?": str, "status?": str, "promoted_to?": str, **_SEEN},
+        {
+            "title": str,
+            "titles?": [str],
+            "type": str,
+            "kind?": str,
+            "status?": str,
+            "promoted_to?": str,
+            **_SEEN,
+        },
     ),
     names.LEARNING_SEEN: EventType("learning:", "It gained sessions or evidence.", _SEEN),
     names.LEARNING_EDITED: EventType(
@@ -113,8 +127,13 @@ CATALOG = {
     names.DISTILLATION_FAILED: EventType("feature:", "It stopped, for this `reason`.", _ACT),
     names.HISTORY_ADOPTED: EventType(
         "project",
-        "The Node tool's history was brought in: its last row ids, and the learnings' state.",
-        {"executions": int, "evolutions": int, "learnings": str},
+        "The Node tool's history was brought in: its last rows, and the learnings' state.",
+        {"executions": _MARK, "evolutions": _MARK, "learnings": str},
+    ),
+    names.MOVE_OVERTAKEN: EventType(
+        _FILES,
+        "An adopted archive or restore (`was`) that a person has overruled since.",
+        {"was": str, **_MOVE},
     ),
     names.REDACTED: EventType(
         "project",

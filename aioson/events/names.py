@@ -20,6 +20,7 @@ FILE_PRESUMED = "aioson.file_presumed"
 TREE_SCANNED = "aioson.tree_scanned"
 TREE_JOINED = "aioson.tree_joined"
 TREE_REMOVED = "aioson.tree_removed"
+STATUS_REVERTED = "aioson.status_reverted"
 
 LEARNING_ADDED = "aioson.learning_added"
 LEARNING_SEEN = "aioson.learning_seen"
@@ -34,6 +35,7 @@ DISTILLED = "aioson.distilled"
 DISTILLATION_FAILED = "aioson.distillation_failed"
 
 HISTORY_ADOPTED = "aioson.history_adopted"
+MOVE_OVERTAKEN = "aioson.move_overtaken"
 REDACTED = "aioson.redacted"
 
 LOADED = {"rule": RULE_LOADED, "brain": BRAIN_LOADED}

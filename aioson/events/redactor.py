@@ -9,8 +9,9 @@ import orjson
 
 from aioson.errors import InvalidInput
 from aioson.events.event import Event, data_digest
+from aioson.text.secrets import PLACEHOLDER
+from aioson.text.words import words
 
-PLACEHOLDER = "[redacted]"
 MIN_LENGTH = 4
 
 # The fold goes by these, so they stay even where they hold the text.
@@ -22,7 +23,7 @@ _STRUCTURE = frozenset(
 
 
 class Redactor:
-    """Letter case, the kind of white space and JSON's escapes make no difference."""
+    """Letter case, the kind of white space, and JSON's or YAML's quoting make no difference."""
 
     def __init__(self, text: str) -> None:
         if len(text.strip()) < MIN_LENGTH or text.strip().lower() in PLACEHOLDER:
@@ -31,11 +32,12 @@ class Redactor:
                 f"the text must have {MIN_LENGTH} or more characters, and not be {PLACEHOLDER}",
             )
         self.text = text.strip()
-        words = self.text.split()
-        escaped = [orjson.dumps(word).decode()[1:-1] for word in words]
-        source = "|".join(
-            r"(?:\s|\\[nrt])+".join(map(re.escape, form)) for form in (words, escaped)
-        )
+        typed = self.text.split()
+        in_json = [orjson.dumps(word).decode()[1:-1] for word in typed]
+        in_yaml = [word.replace("'", "''") for word in typed]
+        forms = (typed, in_json, in_yaml)
+        source = "|".join(r"(?:\s|\\[nrt])+".join(map(re.escape, form)) for form in forms)
+        self.as_slug = "-".join(words(self.text)) or self.text
         self._pattern = re.compile(source, re.IGNORECASE)
         self._clue = max(
             re.findall("[a-z0-9]+", text.lower(), re.ASCII), key=len, default=""

@@ -1,32 +1,28 @@
 """Brings the Node tool's history into the log, each event with its original time."""
 
-import heapq
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from aioson.errors import InvalidInput, NotFound
-from aioson.events import names
-from aioson.events.event import PROJECT
-from aioson.memory import capture, inventory, node_history, preparation
+from aioson.errors import NotFound
+from aioson.events import log, names
+from aioson.events.event import PROJECT, Data
+from aioson.memory import capture, inventory, node_drafts, preparation
+from aioson.memory.lessons import Lesson
 from aioson.memory.node_history import Draft
 from aioson.memory.unit import AUTO, Unit
-from aioson.projections import features as closed_features
 from aioson.projections import files, learning_queries, progress
-from aioson.text import times
-from aioson.workspace import features, node_database
-from aioson.workspace.node_database import NodeDatabase, time_of
-from aioson.workspace.targets import Target, target_at
-from aioson.workspace.tree import Tree
+from aioson.projections.learning_queries import LearningRow
+from aioson.text.secrets import MASK
+from aioson.text.titles import title_key
+from aioson.workspace import node_database
+from aioson.workspace.targets import target_at
 
 if TYPE_CHECKING:
     from aioson.memory.session import Session
 
-_ADOPTED = {"adopted": True}
 _COUNTED = {
-    "learnings": (names.LEARNING_ADDED, names.LEARNING_SEEN),
+    "learnings": (names.LEARNING_ADDED, names.LEARNING_EDITED),
     "promotions": (names.LEARNING_PROMOTED,),
     "loads": (names.RULE_LOADED, names.BRAIN_LOADED),
     "notifications": (names.NOTIFIED,),
@@ -59,133 +55,122 @@ def adopt(session: "Session", *, dry_run: bool = False) -> Adoption:
 
 
 def adopt_history(unit: Unit) -> Adoption:
-    before, counts = progress.adopted(unit.db), Counter[str]()
-    last, is_first = before or progress.Adopted(), not unit.head.sequence
+    last, counts = progress.adopted(unit.db), Counter[str]()
+    adopter = _Adopter(unit)
     with node_database.opened(unit.project.node_database or "", checked=True) as node:
-        drafts = _drafts(unit, node, last, is_first)
+        drafts = node_drafts.in_order(unit, node, last, adopter.is_first)
         for draft in unit.progress(drafts, "adopting", None):
-            counts[_append(unit, draft, is_first)] += 1
-        marks = progress.Adopted(
-            node.newer("execution_events", last.executions)[1],
-            node.newer("evolution_log", last.evolutions)[1],
-            node.learnings_state(),
-        )
+            counts[adopter.take(draft)] += 1
+        marks = node.marks()
     adopted = {what: sum(counts[type] for type in types) for what, types in _COUNTED.items()}
-    if marks != before or any(adopted.values()):
-        unit.append(names.HISTORY_ADOPTED, PROJECT, marks._asdict())
+    if marks != last or any(adopted.values()):
+        unit.append(names.HISTORY_ADOPTED, PROJECT, marks)
         inventory.take_inventory(unit)
     return Adoption(adopted)
 
 
-def _drafts(
-    unit: Unit, node: NodeDatabase, last: progress.Adopted, is_first: bool
-) -> Iterator[Draft]:
-    now = times.now()
-    moves = list(node_history.evolutions(node.rows("evolution_log", last.evolutions), now))
-    first_run = next(node_history.executions(node.rows("execution_events"), now), None)
-    drafts = list(_learning_drafts(node, moves, last.learnings.partition("/")[0], now))
-    start = min(draft.time for draft in (*drafts, *moves, first_run or Draft(now, "", "", {})))
-    distilled = {
-        draft.subject: draft.time for draft in moves if draft.subject.startswith("feature:")
-    }
-    known = closed_features.closed(unit.db)
-    with suppress(OSError, InvalidInput):
-        table = features.decode(Tree(unit.project.root).read(features.PATH).data or b"")
-        closes = node_history.closes(table, distilled, start if is_first else now)
-        drafts += [it for it in closes if (it.data["feature"], it.data["verdict"]) not in known]
-    drafts += moves
-    # The sort is stable: a close stays before its distillation, and a status check comes last.
-    drafts.sort(key=lambda draft: (draft.type == names.LEARNING_EDITED, draft.time))
-    if is_first:
-        yield from _oldest_files(unit, drafts, min([start, *(draft.time for draft in drafts)]))
-    runs = node_history.executions(node.rows("execution_events", last.executions), start)
-    timed = [draft for draft in drafts if draft.type != names.LEARNING_EDITED]
-    yield from heapq.merge(runs, timed, key=lambda draft: draft.time)
-    yield from drafts[len(timed) :]
+class _Adopter:
+    """Each method gives the type of the event that it appended, or the empty string."""
 
+    def __init__(self, unit: Unit) -> None:
+        self.unit, self.db = unit, unit.db
+        self.is_first = not unit.head.sequence
+        self.marked: Data = {"adopted": True, "worktree": unit.project.tree or None}
 
-def _learning_drafts(
-    node: NodeDatabase, moves: list[Draft], since: str, now: str
-) -> Iterator[Draft]:
-    first_move = {draft.subject: draft.time for draft in reversed(moves)}
-    for row in node.rows("project_learnings"):
-        lesson = node_history.lesson(row)
-        subject = f"learning:{lesson.id}"
-        created = time_of(row.get("created_at")) or time_of(row.get("updated_at")) or now
-        created = min(created, first_move.get(subject, created))
-        updated = max(created, time_of(row.get("updated_at")) or created)
-        yield Draft(created, names.LEARNING_ADDED, subject, {"lesson": lesson})
-        if lesson.promoted_to:
-            time = min(updated, first_move.get(subject, updated))
-            yield Draft(
-                time, names.LEARNING_PROMOTED, subject, {"dest": lesson.promoted_to, **AUTO}
+    def take(self, draft: Draft) -> str:
+        if draft.type not in names.ROUTINE and MASK in str(draft.data):
+            self.unit.notices.append(
+                "masked secrets in the adopted history; aios.sqlite still has them"
             )
-        if lesson.status != "active" and updated > since:
-            yield Draft(now, names.LEARNING_EDITED, subject, {"status": lesson.status, **AUTO})
+        match draft.type:
+            case names.LEARNING_ADDED:
+                return self._capture(draft.data["lesson"], draft.time)
+            case names.LEARNING_PROMOTED | names.LEARNING_EDITED:
+                learning = self._known(draft.data["lesson"])
+                return self._update(learning, draft) if learning else ""
+            case names.ARCHIVED | names.RESTORED:
+                return self._move(draft)
+            case names.FILE_PRESUMED:
+                return self._presume(draft.data["path"], draft.time)
+        return self._append(draft)
 
+    def _append(self, draft: Draft) -> str:
+        return self.unit.append(
+            draft.type, draft.subject, draft.data | self.marked, draft.time
+        ).type
 
-def _oldest_files(unit: Unit, drafts: list[Draft], start: str) -> Iterator[Draft]:
-    """A file counts as old as the history, unless the history says when it came."""
-    first = {draft.subject: draft.type for draft in reversed(drafts)}
-    promoted = {draft.data["dest"] for draft in drafts if draft.type == names.LEARNING_PROMOTED}
-    tree = Tree(unit.project.root)
-    paths = {path for type in names.LOADED for path in tree.files(type)}
-    paths |= {draft.data["source"] or "" for draft in drafts if draft.type == names.ARCHIVED}
-    for path in sorted(paths - promoted):
-        if (target := target_at(path)) and first.get(str(target)) != names.RESTORED:
-            yield Draft(start, names.FILE_PRESUMED, str(target), {"path": path})
-
-
-def _append(unit: Unit, draft: Draft, is_first: bool) -> str:
-    """The type of the event that was appended, if one was."""
-    time, type, subject, data = draft
-    if type == names.LEARNING_ADDED:
-        lesson = data["lesson"]._replace(status=None, promoted_to=None)
-        return (
-            type if capture.capture(unit, lesson, AUTO | _ADOPTED, time)[1] != "unchanged" else ""
+    def _known(self, lesson: Lesson) -> LearningRow | None:
+        """While both tools run, each gives its own id to a lesson from the same devlog."""
+        if (known := capture.match(self.db, lesson)) or self.is_first:
+            return known
+        twin = capture.match(self.db, lesson._replace(id=None))
+        is_same = twin and learning_queries.has_session(
+            self.db, twin.row, lesson.sessions[0]["session"]
         )
-    if type in (names.LEARNING_PROMOTED, names.LEARNING_EDITED):
-        # What a person has decided here since an earlier adoption stands.
-        learning = learning_queries.by_id(unit.db, subject.partition(":")[2])
-        if not learning or learning.status in ("promoted", "archived", data.get("status")):
+        return twin if is_same else None
+
+    def _capture(self, lesson: Lesson, time: str) -> str:
+        if known := self._known(lesson):
+            first = lesson.sessions[0]["session"]
+            # The Node tool's count includes the devlogs that we have read ourselves.
+            read = sum(
+                bool(it[3]) and it[0] != first
+                for it in learning_queries.sessions(self.db, known.row)
+            )
+            sessions = lesson.sessions[: max(1, len(lesson.sessions) - read)]
+            lesson = capture.without_redacted(lesson, known)._replace(
+                title=known.title, sessions=sessions
+            )
+        lesson = lesson._replace(status=None, promoted_to=None)
+        _, outcome = capture.capture(self.unit, lesson, AUTO | self.marked, time)
+        return "" if outcome == "unchanged" else names.LEARNING_ADDED
+
+    def _update(self, learning: LearningRow, draft: Draft) -> str:
+        """What a person has decided here since an earlier adoption stands."""
+        lesson, draft = draft.data["lesson"], draft._replace(subject=f"learning:{learning.id}")
+        is_undecided = learning.status not in ("promoted", "archived")
+        if draft.type == names.LEARNING_PROMOTED:
+            if not is_undecided:
+                return ""
+            self._presume(lesson.promoted_to, draft.time, learning.id)
+            return self._append(draft._replace(data={"dest": lesson.promoted_to, **AUTO}))
+        if lesson.status == "archived":
+            if learning.status == "archived" or self._is_overtaken(draft):
+                return ""
+            return self._append(draft._replace(type=names.ARCHIVED, data=AUTO))
+        edit = {}
+        if learning.status in ("active", "stale") and learning.status != lesson.status:
+            edit["status"] = lesson.status
+        title = capture.without_redacted(lesson, learning).title
+        if not learning_queries.has_title(self.db, learning.row, title_key(title)):
+            edit["title"] = title
+        if not edit:
             return ""
-        subject = f"learning:{learning.id}"
-        if data.get("status") == "archived":
-            type, data = names.ARCHIVED, AUTO
-    implied = {
-        names.FILE_PRESUMED: "path",
-        names.LEARNING_PROMOTED: "dest",
-        names.ARCHIVED: "source",
-    }
-    if is_first and type in implied:
-        _presume(unit, data.get(implied[type]) or "", draft)
-    if type != names.FILE_PRESUMED:
-        unit.append(type, subject, data | _ADOPTED | _tree_of(unit), time)
-    return type
+        type = self._append(draft._replace(data=edit | AUTO))
+        return "" if self.is_first else type  # or it would be counted twice
 
-
-def _tree_of(unit: Unit) -> dict[str, str]:
-    return {"worktree": unit.project.tree} if unit.project.tree else {}
-
-
-def _presume(unit: Unit, path: str, cause: Draft) -> None:
-    target = target_at(path)
-    if (
-        target
-        and target.type != "learning"
-        and not files.recorded_at(unit.db, unit.project.tree, path)
-    ):
-        learning = (
-            Target(*cause.subject.split(":", 1)).slug
-            if cause.type == names.LEARNING_PROMOTED
-            else None
+    def _is_overtaken(self, draft: Draft) -> bool:
+        return not self.is_first and any(
+            it.type in (names.ARCHIVED, names.RESTORED)
+            and "adopted" not in it.data
+            and it.time > draft.time
+            for it in log.about(self.db, draft.subject)
         )
-        data = {
-            "path": path,
-            "effect": "created",
-            "learning": learning,
-            **AUTO,
-            **_ADOPTED,
-            **_tree_of(unit),
-        }
-        unit.append(names.FILE_PRESUMED, target, data, cause.time)
+
+    def _move(self, draft: Draft) -> str:
+        if self._is_overtaken(draft):
+            was = draft.type.removeprefix(names.PREFIX)
+            self._append(draft._replace(type=names.MOVE_OVERTAKEN, data={**draft.data, "was": was}))
+            return draft.type
+        if draft.type == names.ARCHIVED:
+            self._presume(draft.data["source"] or "", draft.time)
+        return self._append(draft)
+
+    def _presume(self, path: str, time: str, learning: str | None = None) -> str:
+        target = target_at(path)
+        if not self.is_first or not target or target.type == "learning":
+            return ""
+        if files.recorded_at(self.db, self.unit.project.tree, path):
+            return ""
+        data = {"path": path, "effect": "created", "learning": learning, **AUTO}
+        return self._append(Draft(time, names.FILE_PRESUMED, str(target), data))

@@ -8,6 +8,7 @@ from aioson.memory.lessons import Lesson
 from aioson.memory.unit import AUTO, Unit
 from aioson.projections import documents, learning_queries
 from aioson.projections.learning_queries import LearningRow
+from aioson.text.secrets import PLACEHOLDER, stands_for
 from aioson.text.titles import default_id, distinct_id, title_key
 from aioson.workspace.targets import Target
 
@@ -28,7 +29,16 @@ def capture(unit: Unit, lesson: Lesson, act: Data, time: str | None = None) -> t
         unit.append(names.LEARNING_SEEN, Target("learning", known.id), news | data, time)
         return known.id, "reinforced"
     id = lesson.id or _unused_id(unit.db, lesson.title)
-    for field in ("title", "type", "kind", "evidence", "sessions", "status", "promoted_to"):
+    for field in (
+        "title",
+        "titles",
+        "type",
+        "kind",
+        "evidence",
+        "sessions",
+        "status",
+        "promoted_to",
+    ):
         data[field] = getattr(lesson, field)
     unit.append(names.LEARNING_ADDED, Target("learning", id), data, time)
     return id, "added"
@@ -42,10 +52,19 @@ def _news(db: Connection, known: LearningRow, lesson: Lesson) -> Data:
         "sessions": [
             seen
             for seen in lesson.sessions
-            if not learning_queries.has_session(db, known.row, seen["session"], seen.get("source"))
+            if not learning_queries.has_session(db, known.row, seen["session"])
         ],
         "evidence": learning_queries.unseen_evidence(db, known.row, evidence or ""),
     }
+
+
+def without_redacted(lesson: Lesson, known: LearningRow) -> Lesson:
+    """For a source that is read again: it still holds what a person has redacted here."""
+    redacted = [text for text in (known.evidence or "").split("\n\n") if PLACEHOLDER in text]
+    paragraphs = (lesson.evidence or "").split("\n\n")
+    kept = [text for text in paragraphs if not any(stands_for(it, text) for it in redacted)]
+    title = known.title if stands_for(known.title, lesson.title) else lesson.title
+    return lesson._replace(id=known.id, title=title, evidence="\n\n".join(kept) or None)
 
 
 def _unused_id(db: Connection, title: str) -> str:

@@ -13,9 +13,9 @@ from aioson.memory.session import Session
 from aioson.projections import learning_queries
 from aioson.projections.learning_queries import LearningRow
 from aioson.text import fields
-from aioson.text.escaping import shell_word
 from aioson.workspace.targets import Target
 
+_PAGE = 500
 _PIECE = fields.MAX_BYTES["evidence"] // 4  # characters that fit the limit in any script
 
 
@@ -88,11 +88,21 @@ def export_learnings(
 ) -> Iterator[Data]:
     """The learnings as the objects that `add_learnings` reads, sessions included."""
     with session.read() as db:
-        for row in _filtered(db, status, type, feature):
-            keys = ("id", "title", "type", "kind", "status", "feature", "promoted_to")
-            line = {key: getattr(row, key) for key in keys}
-            line |= {"evidence": _pieces(row.evidence), "sessions": snapshots.sessions_of(db, row)}
-            yield without_nulls(line)
+        ids = [row.id for row in _filtered(db, status, type, feature)]
+    for start in range(0, len(ids), _PAGE):  # no transaction is open while the caller works
+        with session.preview() as db:
+            rows = filter(
+                None, (learning_queries.by_id(db, id) for id in ids[start : start + _PAGE])
+            )
+            page = [_line(db, row) for row in rows]
+        yield from page
+
+
+def _line(db: Connection, row: LearningRow) -> Data:
+    keys = ("id", "title", "type", "kind", "status", "feature", "promoted_to")
+    line = {key: getattr(row, key) for key in keys}
+    line |= {"titles": snapshots.former_titles(db, row), "evidence": _pieces(row.evidence)}
+    return without_nulls(line | {"sessions": snapshots.sessions_of(db, row)})
 
 
 def _pieces(evidence: str | None) -> str | list[str] | None:
@@ -163,13 +173,13 @@ def merge_learnings(
                 raise Refused(
                     "learning_archived", f"learning:{row.id} is archived; restore it first"
                 )
-        if contradict(old.title, kept.title):
+        if is_opposite := contradict(old.title, kept.title):
+            rule = f", but {old.promoted_to} still states the first" if old.promoted_to else ""
             unit.notices.append(
-                f"{old.title!r} and {kept.title!r} seem to say opposite things; the second stays. "
-                f"See `aioson learning:show --id={shell_word(kept.id)}`"
+                f"{old.title!r} and {kept.title!r} seem opposed; the second stays{rule}"
             )
         unit.append(names.LEARNING_MERGED, Target("learning", old.id), {"into": kept.id, **act})
-        if old.promoted_to and not kept.promoted_to:  # or the lesson would get a second rule
+        if old.promoted_to and not kept.promoted_to and not is_opposite:  # one rule is enough
             unit.append(
                 names.LEARNING_PROMOTED,
                 Target("learning", kept.id),

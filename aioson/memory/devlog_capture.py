@@ -7,13 +7,15 @@ from typing import NamedTuple
 
 from aioson.errors import InvalidInput
 from aioson.events import names
-from aioson.events.event import PROJECT
+from aioson.events.event import PROJECT, Data
 from aioson.memory import capture, inventory, lessons
 from aioson.memory.lessons import Lesson
 from aioson.memory.session import Session
 from aioson.memory.unit import Unit
-from aioson.projections import progress
+from aioson.projections import learning_queries, progress
+from aioson.projections.learning_queries import LearningRow
 from aioson.text import fields
+from aioson.text.secrets import PLACEHOLDER, stands_for
 from aioson.workspace import devlogs, tree
 
 
@@ -57,9 +59,16 @@ def pick_up(session: Session, check_time: Callable[[], None]) -> Processed:
         with session.write() as unit:
             inventory.record_kinds(unit, ("rule", "learning"))
             done = progress.devlogs(unit.db)
+            read_before = {path for path, _ in done}
             for devlog in waiting:
                 if (devlog.path, devlog.digest) not in done:
-                    _record(unit, devlog, result, check_time)
+                    _record(
+                        unit,
+                        devlog,
+                        devlog.path in read_before or not devlog.digest,
+                        result,
+                        check_time,
+                    )
     return result
 
 
@@ -110,16 +119,36 @@ def _parse(session: Session, path: str, text: str, problems: list[str]) -> _Wait
     return _Waiting(path, None, found, "processed_at" in header)
 
 
+def _new_sessions(unit: Unit, known: LearningRow, lesson: Lesson, path: str) -> list[Data]:
+    """With no session key, a devlog's name is its session; its feature tells namesakes apart."""
+    if path.startswith(devlogs.NOTES):  # a note is no second sighting
+        return []
+    (seen,), name = lesson.sessions, path.rpartition("/")[2]
+    if not (namesake := learning_queries.has_session(unit.db, known.row, name)):
+        return [seen]
+    if namesake == (lesson.feature,):
+        return []
+    return [seen | {"session": f"{name}@{lesson.feature}"} if seen["session"] == name else seen]
+
+
 def _record(
-    unit: Unit, devlog: _Waiting, result: Processed, check_time: Callable[[], None]
+    unit: Unit, devlog: _Waiting, is_edited: bool, result: Processed, check_time: Callable[[], None]
 ) -> None:
+    redacted = learning_queries.titled_with(unit.db, PLACEHOLDER, devlog.path) if is_edited else []
     for lesson in devlog.lessons:
         check_time()
-        known = capture.match(unit.db, lesson) or capture.match(unit.db, lesson._replace(id=None))
+        known = (
+            capture.match(unit.db, lesson)
+            or capture.match(unit.db, lesson._replace(id=None))
+            or next((it for it in redacted if stands_for(it.title, lesson.title)), None)
+        )
         if known and known.adopted and devlog.node_read_it:
             continue
-        if known and devlog.path.startswith(devlogs.NOTES):
-            lesson = lesson._replace(id=known.id, sessions=[])  # a note is no second sighting
+        if known:
+            lesson = lesson._replace(sessions=_new_sessions(unit, known, lesson, devlog.path))
+            if is_edited or not lesson.sessions:
+                lesson = capture.without_redacted(lesson, known)
+            lesson = lesson._replace(id=known.id)
         actor = f"agent:{lesson.agent}" if lesson.agent else "auto"
         id, outcome = capture.capture_and_link(unit, lesson, {"actor": actor})
         if outcome != "unchanged":

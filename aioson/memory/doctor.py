@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from sqlite3 import Connection
 
 from aioson.errors import AiosonError, BrokenChain, InvalidInput, StoreError, damaged, explained
@@ -17,7 +17,7 @@ from aioson.projections import evolution, executions, progress
 from aioson.projections.search_index import Scope
 from aioson.text.escaping import shell_word
 from aioson.workspace import brain_index, config, hook_failures
-from aioson.workspace.project import Project
+from aioson.workspace.project import Project, find_project
 from aioson.workspace.targets import File
 from aioson.workspace.tree import Tree
 
@@ -67,9 +67,16 @@ def doctor(session: Session, *, strict: bool = False) -> Diagnosis:
         )
     )
     checks.append(_hook(project))
+    if find_project(".").root != project.root:
+        checks = [_pointed_at(project, it) for it in checks]
     return Diagnosis(
         all(it.ok or (it.severity == "warning" and not strict) for it in checks), checks
     )
+
+
+def _pointed_at(project: Project, found: Check) -> Check:
+    is_ours = found.hint and found.hint.startswith("aioson ")
+    return replace(found, hint=f"{found.hint} {shell_word(project.root)}") if is_ours else found
 
 
 def _failure(slug: str, error: AiosonError) -> list[Data]:
@@ -105,7 +112,7 @@ def _logged_checks(db: Connection, project: Project, settings: config.Config) ->
             for id in loop_checks.IDS
         )
     else:
-        yield loop_checks.rule_staleness(db, project.tree, found, totals, minimum)
+        yield loop_checks.rule_staleness(db, found, totals, minimum)
         yield loop_checks.learning_orphans(db, found, totals)
         yield loop_checks.distillation_lag(db)
     drift = [vars(it) for it in find_drift(db, project, survey)]
@@ -191,16 +198,15 @@ def _missed_searches(db: Connection, project: Project) -> Check:
 def _adoption(db: Connection, project: Project) -> Check:
     items: list[Data] = []
     if path := project.node_database:
-        from aioson.workspace.node_database import opened
+        from aioson.workspace.node_database import LOGS, opened
 
-        last = progress.adopted(db) or progress.Adopted()
         try:
             with explained(path), opened(path, checked=False) as node:
+                last, marks = progress.adopted(db), node.marks()
                 newer = {
-                    "execution_events": node.newer("execution_events", last.executions)[0],
-                    "evolution_log": node.newer("evolution_log", last.evolutions)[0],
-                    "project_learnings": node.learnings_state() != last.learnings,
-                }
+                    table: node.resume(table, last.get(key)) < marks[key]["row"]
+                    for key, table in LOGS.items()
+                } | {"project_learnings": marks["learnings"] != last.get("learnings", "")}
             items = [{"slug": table} for table, is_newer in newer.items() if is_newer]
         except AiosonError as error:
             items = _failure("aios.sqlite", error)
@@ -218,7 +224,10 @@ def _safety_copy(db: Connection, project: Project) -> Check:
     if path and os.path.exists(project.store):
         try:
             with explained(path):
-                after = safety_copy.position(db, path)[0].sequence
+                head, size = safety_copy.position(db, path)
+                if 0 < size <= _QUICK_CHECK_BYTES:
+                    safety_copy.compare(db, path, head)
+            after = head.sequence
             if behind := log.length(db) - after - log.count(db, after, *names.ROUTINE):
                 items = [
                     {

@@ -10,8 +10,9 @@ from aioson.memory.drift import Difference
 from aioson.memory.survey import Survey, Surveyor
 from aioson.memory.unit import AUTO, Unit
 from aioson.projections import evolution, files, learning_queries
+from aioson.text.secrets import MASK, mask
 from aioson.workspace.authors import last_commits
-from aioson.workspace.targets import KINDS, Target
+from aioson.workspace.targets import KINDS, File, Target
 from aioson.workspace.tree import Content, Tree
 
 _EVENT_TYPES = {
@@ -32,6 +33,8 @@ def version(type: str, content: Content) -> Data:
         data["content"] = content.data.decode()
     except UnicodeDecodeError:
         data["content_base64"] = b64encode(content.data).decode()
+    if type == "learning" and "content" in data:  # it is a title and evidence, like any other
+        data["content"] = mask(data["content"])
     if type == "rule":
         from aioson.workspace.rules import titles_of
 
@@ -58,9 +61,22 @@ def take_inventory(unit: Unit, *, always_note: bool = True) -> list[Difference]:
     for tree in scans:
         if tree != files.MAIN and project.checkout and not project.checkout.has_worktree(tree):
             unit.append(names.TREE_REMOVED, PROJECT, {"worktree": tree})
+            _return_to_main(unit, tree)
     if found or always_note:
         unit.append(names.TREE_SCANNED, PROJECT, unit.place)
     return found
+
+
+def _return_to_main(unit: Unit, tree: str) -> None:
+    """What a removed worktree did last to a target no longer holds, unless it was merged."""
+    if files.MAIN not in files.scans(unit.db):
+        return
+    for type, slug, what in evolution.last_changed_in(unit.db, tree):
+        in_main = list(map(File._make, files.recorded(unit.db, files.MAIN, type, slug)))
+        if (status := drift.status(in_main) or "deleted") != evolution.status_after(what):
+            data = {"effect": "restored" if status == "active" else status, **AUTO}
+            data["reason"] = f"the worktree {tree} was removed; this is what the main tree has"
+            unit.append(names.STATUS_REVERTED, Target(type, slug), data)
 
 
 def record(unit: Unit, survey: Survey) -> list[Difference]:
@@ -86,6 +102,8 @@ def _record_one(unit: Unit, difference: Difference, commit: Data, *, is_quiet: b
         except FileNotFoundError:  # gone again already; the next look sees what is left
             return
         data |= version(file.type, content)
+        if data.get("content", "").count(MASK) > content.text.count(MASK):
+            unit.notices.append(f"masked a secret in {file.path}; the file itself still holds it")
         if content.data is None and not file.archived:
             unit.notices.append(f"{file.path} is over the limit of 4 MB, so it is not searchable")
     else:

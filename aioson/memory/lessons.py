@@ -13,7 +13,7 @@ STATUSES = ("active", "for_review", "promoted", "archived", "stale")
 
 _KEYS = {
     "title", "evidence", "type", "kind", "id", "feature", "session", "agent", "sessions", "status",
-    "promoted_to",
+    "promoted_to", "titles",
 }  # fmt: skip
 
 
@@ -28,6 +28,7 @@ class Lesson(NamedTuple):
     agent: str | None = None
     status: str | None = None
     promoted_to: str | None = None
+    titles: list[str] | None = None  # former ones, by which the lesson is still recognised
 
 
 def type_and_kind(tag: object) -> tuple[str, str | None]:
@@ -53,6 +54,12 @@ def _session(written: object) -> Data:
     return checked | {key: fields.name(key, given[key]) for key in optional}
 
 
+def _list(given: Data, key: str) -> list[object]:
+    if not isinstance(listed := given.get(key, []), list):
+        raise fields.invalid(f"`{key}` must be a list, as `learning:list --jsonl` writes it")
+    return listed
+
+
 def from_fields(written: Data, notice: Notice, source: str | None = None) -> Lesson:
     """From the keys of `learning:add`."""
     given = {key: value for key, value in lower_keys(written).items() if value not in (None, "")}
@@ -61,10 +68,7 @@ def from_fields(written: Data, notice: Notice, source: str | None = None) -> Les
     type, kind = type_and_kind(given.get("type", "process"))
     agent = fields.agent(given["agent"]) if "agent" in given else None
     feature = fields.feature(given.get("feature"))
-    listed = given.get("sessions", [])
-    if not isinstance(listed, list):
-        raise fields.invalid("`sessions` must be a list, as `learning:list --jsonl` writes it")
-    sessions = list(map(_session, listed))
+    sessions = list(map(_session, _list(given, "sessions")))
     if "session" in given or "sessions" not in given:
         # By default a day is one session, so that an agent's retries cannot promote a lesson.
         name = given.get("session", f"{agent or 'anyone'}/{feature or 'project'}/{times.today()}")
@@ -81,6 +85,7 @@ def from_fields(written: Data, notice: Notice, source: str | None = None) -> Les
         id=fields.slug(given["id"]) if "id" in given else None,
         feature=feature,
         agent=agent,
+        titles=[checked_title(title, notice) for title in _list(given, "titles")] or None,
         status=fields.choice("status", given["status"], STATUSES) if "status" in given else None,
         promoted_to=fields.name("rule path", given["promoted_to"])
         if "promoted_to" in given

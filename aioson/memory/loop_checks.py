@@ -6,7 +6,7 @@ from sqlite3 import Connection
 
 from aioson.events.event import Data
 from aioson.memory.findings import Check, check
-from aioson.projections import executions, features, files, learning_queries
+from aioson.projections import executions, features, learning_queries
 from aioson.projections.executions import LoadTotal
 from aioson.text.escaping import shell_word
 from aioson.workspace.targets import File, target_at
@@ -29,9 +29,7 @@ def staleness_window(minimum: int, close_times: list[str]) -> int:
         return minimum
 
 
-def rule_staleness(
-    db: Connection, tree: str, found: list[File], totals: Totals, minimum: int
-) -> Check:
+def rule_staleness(db: Connection, found: list[File], totals: Totals, minimum: int) -> Check:
     closes = features.completed(db)
     size = staleness_window(minimum, [time for _, _, time in closes])
     if len(closes) < size:
@@ -42,10 +40,8 @@ def rule_staleness(
     present = {file.slug for file in found if file.type == "rule" and not file.archived} - in_use
     stale: list[Data] = [
         {"slug": slug, "last_load": total.last_at or None, "window": size}
-        for slug, since in sorted(files.active_rules(db, tree).items())
-        if slug in present
-        and since < start
-        and (total := totals.get(("rule", slug), _NEVER)).last_sequence < start
+        for slug in features.rules_older_than(db, start)
+        if slug in present and (total := totals.get(("rule", slug), _NEVER)).last_sequence < start
     ]
     why = f"not loaded in the last {size} features"
     first = shell_word(f"rule:{stale[0]['slug']}") if stale else ""

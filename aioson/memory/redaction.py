@@ -28,6 +28,7 @@ _LISTED_IN_ONE_EVENT = 10_000
 class Redaction:
     sequences: list[int]
     remains_in: list[int]  # events whose id, subject or path holds the text, which the hash covers
+    similar_ids: list[str]  # made from a title that held it, so they spell its words
     files: list[str]  # these still hold the text
     dry_run: bool = False
 
@@ -38,7 +39,7 @@ def redact(session: Session, text: str, reason: str, *, dry_run: bool = False) -
     redactor = Redactor(fields.limited("evidence", text))
     why = fields.text("reason", reason, session.notice)
     act = {"reason": redactor.clean(why), **redactor.clean(actors.acting(session.project))}
-    result = Redaction([], [], [])
+    result = Redaction([], [], [], [])
     with session.explained():
         if dry_run:
             with session.preview(dry_run=True) as db:
@@ -55,7 +56,7 @@ def redact(session: Session, text: str, reason: str, *, dry_run: bool = False) -
 
 
 def _find(redactor: Redactor, lines: Iterator[tuple[int, bytes]]) -> Redaction:
-    result = Redaction([], [], [])
+    result = Redaction([], [], [], [])
     for sequence, line in lines:
         if redactor.may_be_in(line):
             event = log.decode(sequence, line)
@@ -63,6 +64,10 @@ def _find(redactor: Redactor, lines: Iterator[tuple[int, bytes]]) -> Redaction:
                 result.sequences.append(sequence)
             if redactor.is_in((event.subject, (cleaned or event).data)):
                 result.remains_in.append(sequence)
+            elif (
+                event.type == names.LEARNING_ADDED and cleaned and redactor.as_slug in event.subject
+            ):
+                result.similar_ids.append(event.target[1])
     return result
 
 

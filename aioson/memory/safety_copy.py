@@ -68,6 +68,16 @@ def as_stream(db: Connection, after: int = 0, upto: int = log.LAST) -> Iterator[
     return (line + b"\n" for _, line in log.lines(db, after, upto))
 
 
+def compare(db: Connection, path: str, head: Head) -> None:
+    """Raises unless each line of the copy is the store's."""
+    with open(path, "rb") as file:
+        for sequence, line in log.lines(db, 0, head.sequence):
+            if file.readline(len(line) + 1) != line + b"\n":
+                raise Refused(
+                    "copy_damaged", f"{path} differs from the log at line {sequence}; move it away"
+                )
+
+
 def update(store: Store, project: Project, upto: Head, notice: Notice, *, durable: bool) -> None:
     """Never fails the verb: doctor reports a copy that has fallen behind."""
     path, db = project.safety_copy or "", store.db

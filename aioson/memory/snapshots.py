@@ -16,6 +16,7 @@ from aioson.projections.learning_queries import LearningRow
 from aioson.text import fields
 from aioson.text.jsonl import lower_keys
 from aioson.text.secrets import mask
+from aioson.text.titles import title_key
 from aioson.workspace.tree import Content
 
 
@@ -26,12 +27,22 @@ def sessions_of(db: Connection, learning: LearningRow) -> list[Data]:
     ]
 
 
+def former_titles(db: Connection, learning: LearningRow) -> list[str] | None:
+    keys = learning_queries.title_keys(db, learning.row)
+    return [
+        key[: fields.MAX_CHARACTERS["title"]]
+        for key in keys
+        if key and key != title_key(learning.title)
+    ] or None
+
+
 def render(db: Connection, learning: LearningRow) -> bytes:
     snapshot = {
         "learning_id": learning.id,
         "type": learning.type,
         "kind": learning.kind,
         "title": learning.title,
+        "titles": former_titles(db, learning),
         "evidence": learning.evidence,
         "status": learning.status_before if learning.status == "archived" else learning.status,
         "frequency": learning.sessions,
@@ -59,7 +70,7 @@ def parse(text: str, slug: str, path: str) -> Lesson | None:
     given: Data = {"title": "-", "sessions": [written.get("source_session") or path]}
     if not _is_valid(given):
         given["sessions"] = []
-    for key in ("type", "kind", "feature", "sessions", "status", "promoted_to"):
+    for key in ("type", "kind", "titles", "feature", "sessions", "status", "promoted_to"):
         if written.get(key) and _is_valid({**given, key: written[key]}):
             given[key] = written[key]
     pieces = filter(None, evidence if isinstance(evidence, list) else [evidence])

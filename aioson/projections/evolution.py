@@ -8,6 +8,7 @@ import orjson
 
 from aioson.events import names
 from aioson.events.event import Event
+from aioson.projections import features
 from aioson.projections.batch import Batch
 
 _ROW_TYPES = {
@@ -59,6 +60,8 @@ def _extend(db: Connection, event: Event, what: str) -> None:
     data = event.data
     if last := last_row(db, *event.target):
         db.execute("UPDATE evolution_log SET end_at = ? WHERE id = ?", (event.time, last[0]))
+    if event.target[0] == "rule":
+        features.note_rule(db, event, is_active=status_after(what) == "active")
     payload = orjson.dumps({key: data[key] for key in _PAYLOAD_KEYS if key in data}).decode()
     db.execute(
         "INSERT INTO evolution_log VALUES (NULL, ?, ?, ?, ?, NULL, ?, ?, ?, ?, ?)",
@@ -85,6 +88,16 @@ def was_archived(db: Connection, type: str, slug: str) -> bool:
         (type, slug),
     ).fetchone()
     return bool(row and row[0] == "archived")
+
+
+def last_changed_in(db: Connection, tree: str) -> list[tuple[str, str, str]]:
+    """(type, slug, event type) of the rules and brains whose open row comes from a worktree."""
+    return db.execute(
+        "SELECT target_type, target_id, event_type FROM evolution_log"
+        " WHERE target_type IN ('rule', 'brain') AND end_at IS NULL"
+        " AND json_extract(payload_json, '$.worktree') = ? ORDER BY id",
+        (tree,),
+    ).fetchall()
 
 
 def spans(db: Connection) -> Iterator[Span]:

@@ -1,7 +1,8 @@
-"""`feature_closes`, and how far distillation has kept up with them."""
+"""`feature_closes`, how far distillation has kept up with them, and which rules saw them."""
 
 from sqlite3 import Connection
 
+from aioson.events import names
 from aioson.events.event import Event
 from aioson.projections.batch import Batch
 from aioson.projections.schema import mark, set_mark
@@ -19,6 +20,29 @@ def on_distilled(batch: Batch, event: Event) -> None:
     set_mark(batch.db, "distilled", event.sequence)
     if not event.data.get("adopted"):
         set_mark(batch.db, "compared", event.sequence)
+
+
+def note_rule(db: Connection, event: Event, *, is_active: bool) -> None:
+    """A rule that a checkout took away and brought back between two closes keeps its age."""
+    db.execute(
+        "INSERT INTO rule_ages VALUES (:slug, :now, iif(:active, NULL, :now)) ON CONFLICT DO UPDATE"
+        " SET gone = iif(:active, NULL, coalesce(gone, :now)), since = iif(:restored"
+        " OR EXISTS (SELECT 1 FROM feature_closes WHERE sequence > gone), :now, since)",
+        {
+            "slug": event.target[1],
+            "now": event.sequence,
+            "active": is_active,
+            "restored": event.type == names.RESTORED,
+        },
+    )
+
+
+def rules_older_than(db: Connection, sequence: int) -> list[str]:
+    """Rules that have been active since before this event."""
+    rows = db.execute(
+        "SELECT slug FROM rule_ages WHERE gone IS NULL AND since < ? ORDER BY slug", (sequence,)
+    )
+    return [slug for (slug,) in rows]
 
 
 def compared_upto(db: Connection) -> int:

@@ -110,16 +110,6 @@ def recorded_at(db: Connection, tree: str, path: str) -> tuple[str, str | None] 
     return row
 
 
-def active_rules(db: Connection, tree: str) -> dict[str, int]:
-    """Each active rule, with the sequence since which it has been."""
-    return dict(
-        db.execute(
-            "SELECT slug, since FROM files WHERE tree = ? AND type = 'rule' AND NOT archived",
-            (tree,),
-        )
-    )
-
-
 def logged_copy(db: Connection, path: str) -> tuple[str, int, Data | None] | None:
     """The slug, sequence and brain index entries of the archive that wrote this path."""
     row = db.execute(

@@ -28,6 +28,7 @@ _HANDLERS: dict[str, tuple[Callable[[Batch, Event], None], ...]] = {
     names.TREE_SCANNED: (files.on_scanned,),
     names.TREE_JOINED: (files.on_joined,),
     names.TREE_REMOVED: (files.on_tree_removed,),
+    names.STATUS_REVERTED: (evolution.on_found,),
     names.LEARNING_ADDED: (learnings.on_added, evolution.on_act),
     names.LEARNING_SEEN: (learnings.on_seen,),
     names.LEARNING_EDITED: (learnings.on_edited,),

@@ -104,13 +104,24 @@ def sessions(db: Connection, row: int) -> list[tuple[str, str | None, str | None
     ).fetchall()
 
 
-def has_session(db: Connection, row: int, session: str, source: str | None) -> bool:
-    """A file is one session of a learning, even if its session key is changed later."""
-    query = "SELECT 1 FROM learning_sessions WHERE learning = ? AND"
-    return bool(
-        db.execute(f"{query} session = ?", (row, session)).fetchone()
-        or (source and db.execute(f"{query} source = ?", (row, source)).fetchone())
+def has_session(db: Connection, row: int, session: str) -> tuple[str | None] | None:
+    """The feature of that session, if the learning has it."""
+    query = "SELECT feature FROM learning_sessions WHERE learning = ? AND session = ?"
+    found: tuple[str | None] | None = db.execute(query, (row, session)).fetchone()
+    return found
+
+
+def title_keys(db: Connection, row: int) -> list[str]:
+    rows = db.execute("SELECT title_key FROM learning_titles WHERE learning = ? ORDER BY 1", (row,))
+    return [key for (key,) in rows]
+
+
+def titled_with(db: Connection, part: str, source: str) -> list[LearningRow]:
+    """Learnings from this source whose title holds `part`."""
+    clause = (
+        "WHERE id IN (SELECT learning FROM learning_sessions WHERE source = ?) AND instr(title, ?)"
     )
+    return list(_select(db, clause, source, part))
 
 
 def unseen_evidence(db: Connection, row: int, evidence: str) -> str | None:

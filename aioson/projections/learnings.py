@@ -70,7 +70,8 @@ def on_added(batch: Batch, event: Event) -> None:
          "adopted" in data, event.sequence),
     )  # fmt: skip
     row = cursor.lastrowid or 0
-    _add_title(db, row, data["title"])
+    for title in (data["title"], *data.get("titles", ())):
+        _add_title(db, row, title)
     _add_sessions(db, row, event)
     _add_evidence(batch, row, event)
     return batch.learnings.add(row)

@@ -1,21 +1,12 @@
 """Small tables that say how far something got: devlogs, adoption, searches that found nothing."""
 
 from sqlite3 import Connection
-from typing import NamedTuple
 
 import orjson
 
-from aioson.events.event import Event
+from aioson.events.event import Data, Event
 from aioson.projections.batch import Batch
 from aioson.projections.schema import mark, set_mark
-
-
-class Adopted(NamedTuple):
-    """The newest rows of the Node tool's database that the log holds."""
-
-    executions: int = 0
-    evolutions: int = 0
-    learnings: str = ""
 
 
 def on_devlog(batch: Batch, event: Event) -> None:
@@ -25,8 +16,7 @@ def on_devlog(batch: Batch, event: Event) -> None:
 
 
 def on_adopted(batch: Batch, event: Event) -> None:
-    values = [event.data[field] for field in Adopted._fields]
-    set_mark(batch.db, "adopted", orjson.dumps(values).decode())
+    set_mark(batch.db, "adopted", orjson.dumps(event.data, option=orjson.OPT_SORT_KEYS).decode())
 
 
 def on_searched(batch: Batch, event: Event) -> None:
@@ -47,9 +37,9 @@ def devlogs(db: Connection) -> set[tuple[str, str]]:
     return set(db.execute("SELECT path, digest FROM devlogs"))
 
 
-def adopted(db: Connection) -> Adopted | None:
-    values = mark(db, "adopted")
-    return Adopted._make(orjson.loads(values)) if values else None
+def adopted(db: Connection) -> Data:
+    """How far the Node tool's database had got at the last adoption; empty before the first."""
+    return dict(orjson.loads(mark(db, "adopted") or "{}"))
 
 
 def missed_searches(db: Connection, at_least: int, limit: int) -> list[tuple[str, str, int]]:

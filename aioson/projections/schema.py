@@ -36,7 +36,7 @@ TABLES = {
         "learning checksum sequence place",
         "learning:int checksum:int sequence:int place:int text current:int",
     ),
-    "learning_titles": Table("title_key learning", "title_key learning:int"),
+    "learning_titles": Table("title_key learning", "title_key learning:int", ("learning",)),
     "learning_aliases": Table("alias", "alias learning:int"),
     "loads": Table(
         "type slug agent digest",
@@ -57,6 +57,7 @@ TABLES = {
     "documents": Table("id", "id:int type slug digest node title body", ("type slug digest",)),
     "devlogs": Table("path digest", "path digest"),
     "feature_closes": Table("sequence", "sequence:int feature verdict due:int time"),
+    "rule_ages": Table("slug", "slug since:int gone:int"),
     "marks": Table("name", "name value"),
 }
 

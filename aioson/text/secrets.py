@@ -4,6 +4,7 @@ import re
 from functools import cache
 
 MASK = "[masked]"
+PLACEHOLDER = "[redacted]"
 
 _SHORTEST_TOKEN = 16
 _TOKENS = (
@@ -29,16 +30,20 @@ _TOKENS = (
     r"AGE-SECRET-KEY-1[A-Z0-9]{58}",
     r"(?<!-)eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]*",  # JWT
 )
+_WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-Fa-f]{2}))"
 _KEY_LABEL = r"[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
 # A key that was pasted without its last line is masked as far as its base64 goes.
 _PRIVATE_KEY = (
     rf"-----BEGIN {_KEY_LABEL}(?:(?:(?!-----).)*+-----END {_KEY_LABEL}"
-    r"|(?:(?:\s|\\n)*+[A-Za-z0-9+/=]{16,})+)"
+    r"|(?:(?:\s|\\n)*+(?:(?:Proc-Type|DEK-Info): [\w,-]+|[A-Za-z0-9+/=]{16,}))+)"
 )
-_PLACEHOLDER = r"(?:\$\{|\$[A-Z_]+@|<|\{|\*+@|\[masked\]|\[redacted\])"
+_PORT = r"\d{1,5}[/?,;)\"']"
+_PLACEHOLDER = r"(?:\$\{|\$[A-Z_]+\b|<|\{|\*{3}|\[masked\]|\[redacted\])"
 # In these, the first group is the context that makes the rest a secret, and it stays.
 _IN_CONTEXT = (
-    rf"(://[^\s:/@]{{0,200}}:)(?!{_PLACEHOLDER}|\d+[/?#])[^\s/]{{1,500}}(?=@[\w\[])",
+    rf"(://(?!git@)[^\s:/?#\[]{{0,200}}:)(?!{_PLACEHOLDER}|{_PORT})\S{{1,500}}(?=@[\w\[])",
+    r"([?&;](?i:password|passwd|pwd|client_secret|access_token|api_?key)=)"
+    rf"(?!{_PLACEHOLDER})[^\s&;\"']{{4,}}",
     r"((?i:aws_?secret_?access_?key)[\"']?\s{0,3}[=:]\s{0,3}[\"']?)[A-Za-z0-9/+]{40}",
     r"((?i:authorization)[\"']?:\s{0,3}[\"']?(?i:bearer|basic) )[\w.~+/=-]{20,}",
     r"(AccountKey=)[A-Za-z0-9+/]{40,}=*",
@@ -47,7 +52,7 @@ _IN_CONTEXT = (
 
 @cache
 def _patterns() -> list[re.Pattern[str]]:
-    token = rf"(?<![A-Za-z0-9])(?:{'|'.join(_TOKENS)})"
+    token = f"{_WORD_START}(?:{'|'.join(_TOKENS)})"
     sources = (f"(){_PRIVATE_KEY}", *_IN_CONTEXT, f"(){token}")
     return [re.compile(source, re.ASCII | re.DOTALL) for source in sources]
 
@@ -60,3 +65,12 @@ def mask(text: str) -> str:
     for pattern in _patterns():
         text = pattern.sub(rf"\1{MASK}", text)
     return text
+
+
+def stands_for(redacted: str, text: str) -> bool:
+    """Whether a redaction could have made `redacted` of `text`."""
+    from fnmatch import fnmatchcase
+    from glob import escape
+
+    parts = redacted.split(PLACEHOLDER)
+    return len(parts) > 1 and fnmatchcase(text, "?*".join(map(escape, parts)))

@@ -21,13 +21,13 @@ def title_key(title: str) -> str:
 
 def default_id(title: str) -> str:
     """A readable id. Slug libraries turn both C++ and C# into `c`, and drop or romanise CJK."""
-    parts = [
-        word.replace("++", "pp").replace("#", "-sharp")
-        for word in words(title_key(title).replace("'", ""))
-    ]
+    chunks = title_key(title).replace("'", "").split()
     # An id is part of the hash chain, so a password that got into one could never be redacted.
-    whole = "-".join(part for part in parts if not _may_be_secret(part, parts))
-    if whole and whole == "-".join(parts) and len(whole) <= _MAX_ID_CHARACTERS:
+    kept = [chunk for chunk in chunks if not _may_be_secret(chunk, title)]
+    whole = "-".join(
+        word.replace("++", "pp").replace("#", "-sharp") for word in words(" ".join(kept))
+    )
+    if whole and kept == chunks and len(whole) <= _MAX_ID_CHARACTERS:
         return distinct_id(whole, title) if whole in _RESERVED_NAMES else whole
     if len(whole) > _MAX_ID_CHARACTERS - 9:
         whole = whole[: _MAX_ID_CHARACTERS - 8].rsplit("-", 1)[0]
@@ -38,7 +38,15 @@ def distinct_id(readable: str, title: str) -> str:
     return f"{readable}-{hashlib.sha256(title_key(title).encode()).hexdigest()[:8]}"
 
 
-def _may_be_secret(word: str, title: list[str]) -> bool:
+def _may_be_secret(chunk: str, title: str) -> bool:
     """`oauth2client` looks like a password too, so one run of digits needs a cue beside it."""
-    runs = len(re.findall("[0-9]+", word)) if len(word) >= 10 and not word.isdigit() else 0
-    return runs > 1 or (runs == 1 and not _SECRET_CUES.isdisjoint(title))
+    if (
+        len(chunk) < 10
+        or not chunk.isascii()
+        or not re.search("[0-9]", chunk)
+        or not re.search("[a-z]", chunk)
+    ):
+        return False
+    return bool(
+        re.search("[0-9][^0-9]*[a-z][^0-9]*[0-9]", chunk) or _SECRET_CUES.intersection(words(title))
+    )

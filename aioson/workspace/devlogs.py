@@ -19,7 +19,7 @@ TAGS = ("process", "quality", "domain", "preference", "gotcha", "resolution")
 
 _TAG = re.compile(rf"[*_`]*\[ *({'|'.join(TAGS)}) *\](?!\()[*_`]*[ :]*", re.IGNORECASE)
 _CHECKBOX = re.compile(r"\[[ xX]\] +")
-_COMMENT = re.compile(r"(`[^`\n]*`)|<!--.*?(?:-->|\Z)", re.DOTALL)
+_COMMENT = re.compile(r"(```.*?(?:```|\Z)|`[^`\n]*`)|<!--.*?-->", re.DOTALL)
 _SECTION = re.compile(r"[\W\d_]*learnings", re.IGNORECASE)
 _NOTHING = ("", "none", "n/a", "nothing", "nenhum", "nenhuma")
 
@@ -59,12 +59,17 @@ def _markdown() -> "MarkdownIt":
 
 
 def _uncommented(text: str) -> str:
-    return _COMMENT.sub(lambda found: found[1] or "", text)
+    """Comments become blank lines. Markdown would let one that opens inside a bullet end there."""
+    closed = text.rfind("-->") + 3
+    bare = _COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text[:closed])
+    return bare + text[closed:]
 
 
 def parse_devlog(text: str) -> Devlog:
     header, body = frontmatter.split(text, ("agent", "feature", "session_key", "processed_at"))
-    return Devlog(header, list(_bullets(body, len(text.splitlines()) - len(body.splitlines()))))
+    return Devlog(
+        header, list(_bullets(_uncommented(body), max(0, text.count("\n") - body.count("\n"))))
+    )
 
 
 def _bullets(body: str, lines_before: int) -> Iterator[Bullet]:
@@ -78,13 +83,13 @@ def _bullets(body: str, lines_before: int) -> Iterator[Bullet]:
             first = tokens[place + 1]
             is_text = first.type == "paragraph_open"
             written = (tokens[place + 2] if is_text else first).content
-            title = " ".join(_uncommented(written).split())
+            title = " ".join(written.split())
             if box := _CHECKBOX.match(title):
                 title = title[box.end() :]
             tag = _TAG.match(title)
             title = title[tag.end() :] if tag else title
             rest = "\n".join(lines[(first.map or token.map)[1] : token.map[1]])
-            evidence = textwrap.dedent(rest if "```" in rest else _uncommented(rest)).strip()
+            evidence = textwrap.dedent(rest).strip()
             if title.lower().strip("().-—_* ") not in _NOTHING:
                 line = lines_before + token.map[0] + 1
                 yield Bullet(line, tag[1].lower() if tag else "process", title, evidence)

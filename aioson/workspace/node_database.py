@@ -15,6 +15,12 @@ from aioson.text.jsonl import lower_keys
 
 Row = dict[str, Any]
 
+LOGS = {"executions": "execution_events", "evolutions": "evolution_log"}
+
+_TIME = {
+    "execution_events": "CAST(coalesce(created_at, '') AS TEXT)",
+    "evolution_log": "CAST(coalesce(start_at, applied_at, '') AS TEXT)",
+}
 _NOTIFYING_AGENTS = ("feature-close", "memory-archive", "memory-restore", "notify")
 _CONDITIONS = {
     # The first notification of a run is stored as that run's `start`.
@@ -64,19 +70,25 @@ class NodeDatabase:
                 if value not in (None, "")
             }
 
-    def newer(self, table: str, after: int) -> tuple[int, int]:
-        """How many rows follow a row id, and the last row id."""
-        query = f"SELECT count(*), max(row) {self._from(table)} AND row > ?"
-        count, last = self._db.execute(query, (after,)).fetchone()
-        return count, last or after
+    def resume(self, table: str, mark: Row | None) -> int:
+        """The row to go on after. Row ids start again in a database that was made anew."""
+        adopted = f"row <= :row AND {_TIME[table]} <= :time"
+        query = f"SELECT row {self._from(table)} AND {adopted} ORDER BY row DESC"
+        found = self._db.execute(query, mark).fetchone() if mark else None
+        return found[0] if found else 0
 
-    def learnings_state(self) -> str:
-        """Changes whenever a learning is added, seen again or edited."""
+    def marks(self) -> Row:
+        """Where each log ends, and a text that changes whenever a learning does."""
         query = (
             f"SELECT count(*), total(frequency), max(updated_at) {self._from('project_learnings')}"
         )
         count, seen, updated = self._db.execute(query).fetchone()
-        return f"{time_of(updated) or ''}/{count}/{seen:.0f}" if count else ""
+        marks: Row = {"learnings": f"{time_of(updated) or ''}/{count}/{seen:.0f}" if count else ""}
+        for key, table in LOGS.items():
+            query = f"SELECT row, {_TIME[table]} {self._from(table)} ORDER BY row DESC"
+            row, time = self._db.execute(query).fetchone() or (0, "")
+            marks[key] = {"row": row, "time": time}
+        return marks
 
     def check(self) -> None:
         for table in _COLUMNS:
@@ -106,7 +118,7 @@ def opened(path: str, *, checked: bool) -> Iterator[NodeDatabase]:
         node = NodeDatabase(db)
         try:
             db.execute("BEGIN")
-            node.check() if checked else node.newer("evolution_log", 0)
+            node.check() if checked else node.marks()
         except sqlite3.Error as error:
             message = f"the Node tool's database {path} cannot be read ({error})"
             raise InvalidInput("node_database_unreadable", message) from None
