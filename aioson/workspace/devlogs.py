@@ -19,7 +19,8 @@ TAGS = ("process", "quality", "domain", "preference", "gotcha", "resolution")
 
 _TAG = re.compile(rf"[*_`]*\[ *({'|'.join(TAGS)}) *\](?!\()[*_`]*[ :]*", re.IGNORECASE)
 _CHECKBOX = re.compile(r"\[[ xX]\] +")
-_COMMENT = re.compile(r"(```.*?(?:```|\Z)|`[^`\n]*`)|<!--.*?-->", re.DOTALL)
+# The first group stays: code, or all that follows a comment that is never closed.
+_COMMENT = re.compile(r"(```.*?(?:```|\Z)|`[^`\n]*`|<!--(?!.*?-->).*)|<!--.*?-->", re.DOTALL)
 _SECTION = re.compile(r"[\W\d_]*learnings", re.IGNORECASE)
 _NOTHING = ("", "none", "n/a", "nothing", "nenhum", "nenhuma")
 
@@ -60,9 +61,7 @@ def _markdown() -> "MarkdownIt":
 
 def _uncommented(text: str) -> str:
     """Comments become blank lines. Markdown would let one that opens inside a bullet end there."""
-    closed = text.rfind("-->") + 3
-    bare = _COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text[:closed])
-    return bare + text[closed:]
+    return _COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
 
 
 def parse_devlog(text: str) -> Devlog:

@@ -1,0 +1,172 @@
+"""A project on the real disk, and the real command to run in it."""
+
+import json
+import os
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from datetime import UTC, datetime
+from pathlib import Path
+
+from aioson import Memory
+from aioson.projections.schema import TABLES
+
+REPOSITORY = Path(__file__).parent.parent
+AIOSON = str(Path(sys.executable).with_name("aioson"))
+STORE = ".aioson/runtime/events.sqlite"
+FEATURES = ".aioson/context/features.md"
+CONFIG = ".aioson/config/learning-loop.json"
+INDEX = ".aioson/brains/_index.json"
+AS_AGENT = {"AIOSON_RUNTIME_HOOK": "1"}
+
+
+def today():
+    return datetime.now(UTC).date().isoformat()
+
+
+def jsonl(rows):
+    return "".join(json.dumps(row) + "\n" for row in rows)
+
+
+def obeying_permissions():
+    """Root ignores a read-only folder unless it gives up CAP_DAC_OVERRIDE."""
+    if os.geteuid() == 0:
+        import ctypes
+
+        assert ctypes.CDLL(None).prctl(24, 1, 0, 0, 0) == 0  # PR_CAPBSET_DROP
+
+
+class Folder:
+    def __init__(self, root):
+        self.root = Path(root)
+        self.root.mkdir(parents=True, exist_ok=True)
+
+    def __truediv__(self, path):
+        return self.root / path
+
+    def run(self, *arguments, code=0, stdin="", env=None, cwd=".", **options):
+        done = subprocess.run(
+            [AIOSON, *arguments],
+            cwd=self.root / cwd,
+            input=stdin.encode() if isinstance(stdin, str) else stdin,
+            capture_output=True,
+            env={**os.environ, **(env or {})},
+            timeout=120,
+            **options,
+        )
+        done.out, done.err = done.stdout.decode(), done.stderr.decode()
+        assert code in (None, done.returncode), done.out + done.err
+        assert "Traceback" not in done.err and "fault in aioson" not in done.out + done.err
+        return done
+
+    def json(self, *arguments, **options):
+        return json.loads(self.run(*arguments, "--json", **options).out)
+
+    def refusal(self, *arguments, **options):
+        reply = self.json(*arguments, code=1, **options)
+        assert reply["ok"] is False
+        return reply["reason"], reply["message"]
+
+    def start(self, *arguments):
+        pipe = subprocess.PIPE
+        return subprocess.Popen([AIOSON, *arguments], cwd=self.root, stdout=pipe, stderr=pipe)
+
+    def memory(self):
+        return Memory(self.root, on_notice=lambda text: None)
+
+    def git(self, *arguments):
+        return subprocess.check_output(
+            ["git", *arguments], cwd=self.root, stderr=subprocess.STDOUT, text=True
+        )
+
+    def commit(self, *options):
+        self.git("add", "-A")
+        self.git("commit", "-qm", "change", *options)
+
+    def write(self, path, content):
+        (self / path).parent.mkdir(parents=True, exist_ok=True)
+        (self / path).write_bytes(content.encode() if isinstance(content, str) else content)
+        return self / path
+
+    def read(self, path):
+        return (self / path).read_bytes().decode()
+
+    def rule(self, slug, text="Some rule.\n"):
+        return self.write(f".aioson/rules/{slug}.md", text)
+
+    def brain(self, slug, **nodes):
+        listed = [{"id": id, "title": "A node", "s": summary} for id, summary in nodes.items()]
+        return self.write(f".aioson/brains/{slug}.brain.json", json.dumps({"nodes": listed}))
+
+    def devlog(self, name, *bullets, header="agent: dev"):
+        body = "".join(f"- {bullet}\n" for bullet in bullets)
+        return self.write(
+            f"aioson-logs/devlog-{name}.md", f"---\n{header}\n---\n\n## Learnings\n{body}"
+        )
+
+    def learn(self, title, sessions=1, **fields):
+        with self.memory() as memory:
+            for number in range(sessions):
+                added = memory.add_learning(title, session_id=f"s{number}", **fields)
+        return added.id
+
+    def close(self, *features, **options):
+        with self.memory() as memory:
+            return [memory.close_feature(it, "PASS", **options) for it in features][-1]
+
+    def sql(self, query, *values):
+        with closing(sqlite3.connect(self / STORE)) as db, db:
+            return db.execute(query, values).fetchall()
+
+    def tamper(self, script):
+        drops = "".join(
+            f"DROP TRIGGER IF EXISTS stored_events_no_{it};"
+            for it in ("update", "delete", "replace")
+        )
+        with closing(sqlite3.connect(self / STORE)) as db:
+            db.executescript(drops + script)
+
+    def tables(self):
+        keys = {name: table.key for name, table in TABLES.items()} | {"search_index": "rowid"}
+        return {
+            name: self.sql(f"SELECT * FROM {name} ORDER BY {key.replace(' ', ', ')}")
+            for name, key in keys.items()
+        }
+
+    def events(self, type=None):
+        with self.memory() as memory:
+            return list(memory.events(types=[type] if type else []))
+
+    def chain(self, target):
+        query = "SELECT event_type FROM evolution_log WHERE target_type = ? AND target_id = ? ORDER BY id"
+        return [what for (what,) in self.sql(query, *target.split(":", 1))]
+
+    def status(self, id):
+        return self.sql("SELECT status FROM project_learnings WHERE learning_id = ?", id)[0][0]
+
+    def files(self, below=".aioson"):
+        """Every file but our own, with its bytes."""
+        found = (path for path in (self / below).rglob("*") if path.is_file())
+        return {
+            path.relative_to(self.root).as_posix(): path.read_bytes()
+            for path in found
+            if "runtime" not in path.relative_to(self.root).parts
+        }
+
+    def found(self, query, **options):
+        with self.memory() as memory:
+            return [hit.id for hit in memory.search(query, **options).results]
+
+    def warnings(self):
+        with self.memory() as memory:
+            checks = memory.doctor().checks
+        return {
+            it.id.split(":")[1]: [item["slug"] for item in it.items] for it in checks if not it.ok
+        }
+
+    def assert_sound(self):
+        """The chain holds, the tables are a fresh fold, and the log agrees with the disk."""
+        with self.memory() as memory:
+            result = memory.verify()
+        assert (result.problems, result.drift) == ([], [])

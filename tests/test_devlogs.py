@@ -1,0 +1,119 @@
+import pytest
+
+DEVLOG = """---
+agent: qa
+summary: "before --- after"
+feature: cart
+session_key: s-1
+---
+
+## Summary
+- Not a lesson
+
+## Learnings from today
+<!-- - [process] Commented out -->
+- [gotcha] Dates shift
+  at midnight
+  - the courier counts in UTC
+    - always
+* **[Domain]** Orders close at noon <!-- and
+- [process] this is inside the comment
+-->
+1. No tag, and `<!-- code -->`
+- None
+
+```
+- [process] In a code block
+```
+
+## Next
+- Not a lesson either
+"""
+LESSONS = [
+    (
+        "quality",
+        "gotcha",
+        "Dates shift at midnight",
+        "- the courier counts in UTC\n  - always",
+        "cart",
+    ),
+    ("domain", None, "Orders close at noon", None, "cart"),
+    ("process", None, "No tag, and `<!-- code -->`", None, "cart"),
+]
+
+
+def learnings(project, columns="title, frequency"):
+    return project.sql(f"SELECT {columns} FROM project_learnings ORDER BY id")
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        DEVLOG,
+        "\ufeff" + DEVLOG.replace("\n", "\r\n"),
+        "\n\n"
+        + DEVLOG.replace("\n##", "\n\n\n##")
+        .replace("agent:", "\nAgent:")
+        .replace("Learnings", "LEARNINGS"),
+    ],
+)
+def test_a_devlog_is_read_however_it_was_saved(project, saved):
+    path = project.write("aioson-logs/devlog-qa.md", saved)
+    project.run("devlog:process")
+    assert learnings(project, "type, kind, title, evidence, feature_slug") == LESSONS
+    assert set(project.sql("SELECT session, agent, source FROM learning_sessions")) == {
+        ("s-1", "qa", "aioson-logs/devlog-qa.md")
+    }
+    assert path.read_bytes() == saved.encode()
+
+
+def test_a_devlog_counts_once_however_often_it_is_repeated_edited_or_renamed(project):
+    project.devlog("1", "One", "one.", "ONE", header="feature: project")
+    project.run("devlog:process")
+    before = project.events()
+    project.run("devlog:process")
+    assert project.events() == before
+    path = project.devlog("1", "One", "Two", header="session_key: late")
+    assert project.json("devlog:process")["added"] == ["two"]
+    path.rename(path.with_name("devlog-renamed.md"))
+    project.run("devlog:process")
+    assert learnings(project, "title, frequency, feature_slug") == [
+        ("One", 1, None),
+        ("Two", 1, None),
+    ]
+
+
+@pytest.mark.parametrize("key", ["session_key", "feature"])
+def test_devlogs_that_reuse_one_name_are_different_sessions(project, key):
+    for value in "abc":
+        project.devlog("dev", "One", header=f"{key}: {value}")
+        project.run("devlog:process")
+    assert learnings(project) == [("One", 3)]
+
+
+def test_a_close_picks_up_devlogs_even_those_that_the_node_tool_marked(project):
+    for name in "123":
+        project.devlog(name, "Seed last", header="processed_at: 2026-01-01T00:00:00.000Z")
+    assert project.close("f").distillation.promoted == ["seed-last"]
+
+
+def test_what_cannot_be_read_is_reported_and_the_rest_goes_on(project):
+    project.write("aioson-logs/devlog-1.md", b"## Learnings\n- caf\xe9\n")
+    (project / "aioson-logs/devlog-2.md").mkdir()
+    project.devlog("3", "x" * 501, "Good")
+    failed = {it["path"][-4]: it["message"] for it in project.json("devlog:process")["failed"]}
+    assert "UTF-8" in failed["1"] and "not a file" in failed["2"] and "line 6" in failed["3"]
+    assert learnings(project) == [("Good", 1)]
+
+
+def test_the_node_tools_notes_add_lessons_and_evidence_but_no_second_sighting(project):
+    project.devlog("1", "[gotcha] Known")
+    for name, id in (("Known", "learning-1"), ("New", "learning-2")):
+        text = f"---\nlearning_id: {id}\ntype: resolution\n---\n\n# {name}\n\n# {name}\n\nWhy {name}.\n"
+        project.write(f".aioson/learnings/recipes/{name}.md", text)
+    project.write(".aioson/learnings/INDEX.md", "# Index\n")
+    project.run("devlog:process")
+    assert learnings(project, "learning_id, kind, evidence, frequency") == [
+        ("known", "gotcha", "Why Known.", 1),
+        ("learning-2", "resolution", "Why New.", 1),
+    ]
