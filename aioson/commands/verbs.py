@@ -13,7 +13,7 @@ GROUPS = {
         "memory:search": "search learnings, rules and brains",
         "learning:add": "record a lesson",
         "devlog:process": "record the lessons in devlogs",
-        "feature:close": "close a feature and distil repeated learnings into rules",
+        "feature:close": "close a feature, and distil learnings into rules",
         "notify": "record and print a notification",
     },
     "Curate": {

@@ -31,12 +31,12 @@ class Redactor:
                 "invalid_text",
                 f"the text must have {MIN_LENGTH} or more characters, and not be {PLACEHOLDER}",
             )
-        self.text = text.strip()
-        typed = self.text.split()
-        in_json = [orjson.dumps(word).decode()[1:-1] for word in typed]
-        in_yaml = [word.replace("'", "''") for word in typed]
-        forms = (typed, in_json, in_yaml)
-        source = "|".join(r"(?:\s|\\[nrt])+".join(map(re.escape, form)) for form in forms)
+        self.text = text.strip().replace("\r\n", "\n")
+        in_json, in_yaml = orjson.dumps(self.text).decode()[1:-1], self.text.replace("'", "''")
+        self.forms = {self.text, self.text.replace("\n", "\r\n"), in_json, in_yaml}
+        spacing = r"(?:\s|\\[nrt])+"
+        longest_first = sorted(self.forms, key=len, reverse=True)
+        source = "|".join(spacing.join(map(re.escape, form.split())) for form in longest_first)
         self.as_slug = "-".join(words(self.text)) or self.text
         self._pattern = re.compile(source, re.IGNORECASE)
         self._clue = max(

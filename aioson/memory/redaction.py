@@ -51,7 +51,7 @@ def redact(session: Session, text: str, reason: str, *, dry_run: bool = False) -
         kept = list(_other_copies(session.project))
         for path in () if dry_run else kept:
             _redact_copy(session, path, redactor, act)
-        holding = _files_holding(session.project, redactor.text, [] if dry_run else kept)
+        holding = _files_holding(session.project, redactor.forms, [] if dry_run else kept)
     return replace(result, files=holding, dry_run=dry_run)
 
 
@@ -126,11 +126,8 @@ def _has_diverged(session: Session, path: str) -> bool:
     return False
 
 
-def _files_holding(project: Project, text: str, also: list[str]) -> list[str]:
-    needles = {
-        text.replace("\r\n", "\n").replace("\n", ending).encode()
-        for ending in ("\n", "\r\n", "\\n")
-    }
+def _files_holding(project: Project, forms: set[str], also: list[str]) -> list[str]:
+    needles = {form.encode() for form in forms}
     found = [path for path in also if _holds(path, needles)]
     for folder, folders, file_names in os.walk(project.root):
         folders[:] = sorted(set(folders) - {".git"})

@@ -12,6 +12,7 @@ from aioson.memory.survey import Survey, Surveyor
 from aioson.memory.unit import Unit
 from aioson.projections import files, schema
 from aioson.text import times
+from aioson.workspace import changes, features
 from aioson.workspace.project import Project
 
 
@@ -79,6 +80,8 @@ def reconcile(session: Session, *, dry_run: bool = False) -> Reconciled:
     with session.unless_dry(dry_run) as acting, acting.moving(), acting.write() as unit:
         last_scan = files.scans(unit.db).get(session.project.tree, "")
         inventory.take_inventory(unit, always_note=last_scan[:10] != times.today())
+        if not dry_run:  # a close that was killed may have left one
+            changes.discard_draft(session.project.join(features.PATH))
         unit.only_routine = False  # so that a safety copy that fell behind catches up
         found = []
         for event in log.events(unit.db, unit.start):

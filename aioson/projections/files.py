@@ -54,7 +54,7 @@ def on_move(batch: Batch, event: Event) -> None:
             (dest, source),
         )
     if dest and event.type == names.ARCHIVED:
-        index = orjson.dumps(data["index"]).decode() if "index" in data else None
+        index = orjson.dumps(data.get("index"), option=orjson.OPT_SORT_KEYS).decode()
         batch.db.execute(
             "REPLACE INTO archive_copies VALUES (?, ?, ?, ?)",
             (dest, event.target[1], event.sequence, index),
@@ -115,7 +115,7 @@ def logged_copy(db: Connection, path: str) -> tuple[str, int, Data | None] | Non
     row = db.execute(
         "SELECT slug, sequence, index_json FROM archive_copies WHERE path = ?", (path,)
     ).fetchone()
-    return (row[0], row[1], row[2] and orjson.loads(row[2])) if row else None
+    return (row[0], row[1], orjson.loads(row[2])) if row else None
 
 
 def scans(db: Connection) -> dict[str, str]:

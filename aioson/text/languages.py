@@ -1,6 +1,7 @@
 """Stems and function words of English and Portuguese. Every word here is folded."""
 
 import re
+from functools import lru_cache
 
 import Stemmer
 
@@ -37,7 +38,7 @@ _ENDING = re.compile(f"(?<=..)(?:{'|'.join(_ACCENTED)})$")
 # Plurals that the stemmer leaves apart from their singular.
 _SINGULAR = (("oes", "ao"), ("ais", "al"), ("ns", "m"))
 
-_english = Stemmer.Stemmer("english", 0)
+_english = Stemmer.Stemmer("english")
 _portuguese = Stemmer.Stemmer("portuguese", 0)
 
 
@@ -45,6 +46,7 @@ def english_stem(word: str) -> str:
     return str(_english.stemWord(word))
 
 
+@lru_cache(maxsize=20_000)
 def portuguese_stem(word: str) -> str:
     for plural, singular in _SINGULAR:
         if word.endswith(plural) and len(word) > 4:
