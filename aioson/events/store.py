@@ -30,6 +30,7 @@ class Store:
     def __init__(self, path: str = "") -> None:
         self.path = path
         self._write_error: sqlite3.Error | None = None
+        self._is_durable: bool | None = None  # as of the last write
         self.db = _connect(path)
         try:
             self._open()
@@ -95,10 +96,12 @@ class Store:
     def writing(self, wait: float = WRITER_WAIT, *, durable: bool = True) -> Iterator[None]:
         if self._write_error:
             raise self._write_error
-        if self.path and self.db.execute("PRAGMA journal_mode").fetchone()[0] != "wal":
+        if self._is_durable is None and self.path:
             execute_when_free(self.db, "PRAGMA journal_mode=WAL", wait)
-        self.db.execute(f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}")
-        self.db.execute(f"PRAGMA fullfsync={durable:d}")  # macOS flushes the drive only with this
+        if self._is_durable != durable:
+            self.db.execute(f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}")
+            self.db.execute(f"PRAGMA fullfsync={durable:d}")  # macOS flushes the drive only then
+            self._is_durable = durable
         execute_when_free(self.db, "BEGIN IMMEDIATE", wait)
         try:
             yield

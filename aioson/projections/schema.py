@@ -60,15 +60,12 @@ TABLES = {
     "rule_ages": Table("slug", "slug since:int gone:int"),
     "marks": Table("name", "name value"),
 }
-
-
-def missing(db: sqlite3.Connection) -> list[str]:
-    present = {name for (name,) in db.execute("SELECT name FROM sqlite_master")}
-    return [name for name in (*TABLES, SEARCH_INDEX) if name not in present]
+_COUNT_TABLES = f"SELECT count(*) FROM sqlite_master WHERE name IN {(*TABLES, SEARCH_INDEX)!r}"
 
 
 def is_current(db: sqlite3.Connection) -> bool:
-    return not missing(db) and mark(db, "layout") == str(LAYOUT)
+    (present,) = db.execute(_COUNT_TABLES).fetchone()
+    return present == len(TABLES) + 1 and mark(db, "layout") == str(LAYOUT)
 
 
 def mark(db: sqlite3.Connection, name: str) -> str | None:

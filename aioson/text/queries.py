@@ -1,6 +1,7 @@
 """FTS5 expressions for what a user typed. Only quoted terms of our own making reach FTS5."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import groupby, pairwise
 
 from aioson.text.languages import FUNCTION_WORDS, english_stem, portuguese_stem
@@ -36,11 +37,12 @@ def content_words(text: str) -> list[str]:
     return found
 
 
-def _spellings(chunk: str) -> list[str]:
+@lru_cache(maxsize=2000)
+def _spellings(chunk: str) -> tuple[str, ...]:
     """Every phrase that counts as this run of the query."""
     words = tokens(chunk)
     if not words:
-        return []
+        return ()
     contract = [word.rstrip("#") for word in tokens(chunk.translate(_OPERATORS))]
     rows = [words, contract, tokens(split_humps(chunk))]
     if whole := joined(words):
@@ -48,7 +50,15 @@ def _spellings(chunk: str) -> list[str]:
     found = list(dict.fromkeys(phrase for row in rows for phrase in phrases(row)))
     if any(word[-1] in "+#" for word in words):
         found += phrases(words) * _SIGN_WEIGHT
-    return found
+    return tuple(found)
+
+
+@lru_cache(maxsize=2000)
+def _spellings_and_parts(chunk: str) -> tuple[str, ...]:
+    """Nothing for a function word."""
+    words = dict.fromkeys(content_words(chunk) + content_words(split_humps(chunk)))
+    whole = _spellings(chunk) if words else ()
+    return (*whole, *(it for word in words for it in phrases(word.split()) if it not in whole))
 
 
 def every_word(query: str) -> str:
@@ -59,11 +69,7 @@ def every_word(query: str) -> str:
 def any_word(query: str) -> str:
     found: list[str] = []
     for chunk in dict.fromkeys(query.split()):
-        words = content_words(chunk) + content_words(split_humps(chunk))
-        if words:
-            spelled = _spellings(chunk)
-            spelled += [p for word in words for p in phrases(word.split()) if p not in spelled]
-            found += [phrase for phrase in spelled if phrase not in found]
+        found += [phrase for phrase in _spellings_and_parts(chunk) if phrase not in found]
     neighbours = dict.fromkeys(pairwise(content_words(query)))
     found += [
         f"NEAR({one} {other}, {_NEAR})"
