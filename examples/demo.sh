@@ -1,0 +1,35 @@
+#!/bin/sh
+# Walks a copy of the sample project through the whole loop.
+set -eu
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cp -R "$(dirname "$0")/shop" "$work/shop"
+cd "$work/shop"
+unset AIOSON_RUNTIME_HOOK  # the demo plays the person too
+
+say() { printf '\n# %s\n' "$1"; }
+show() { printf '$ %s\n' "$1"; eval "$1" 2>&1; }
+
+say "Two agent sessions left devlogs."
+show 'aioson devlog:process'
+
+say "A third session loads its rules, and meets one of those lessons again."
+show 'aioson context:load --target=rule:money --agent=dev --feature=checkout --verbose'
+show 'aioson learning:add --title="Run migrations before seeding" --evidence="CI failed on a fresh database." --agent=dev --feature=checkout'
+
+say "Closing the feature turns what three sessions saw into a rule."
+show 'aioson feature:close --slug=checkout --verdict=PASS'
+show 'cat .aioson/rules/run-migrations-before-seeding.md'
+
+say "Search takes words or whole questions."
+show 'aioson memory:search "why does the seed fail on a new database?"'
+
+say "A person archives a rule, and thinks again."
+show 'aioson memory:archive --id=rule:session-cookies --reason="Baskets moved to the server"'
+show 'aioson memory:restore --id=rule:session-cookies --reason="The old app still needs it"'
+show 'aioson memory:history --id=rule:session-cookies'
+
+say "All of it is in one log, which anyone can check."
+show 'aioson events:export > history.jsonl && tail -n 1 history.jsonl'
+show 'aioson events:verify --from=history.jsonl'
+show 'aioson doctor'
