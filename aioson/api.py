@@ -4,6 +4,7 @@ from aioson.memory import (
     adding,
     adoption,
     archiving,
+    browsing,
     closing,
     curation,
     devlog_capture,
@@ -45,9 +46,9 @@ class Memory(Session):
     close_feature = closing.close_feature
     distill = distillation.distill
 
-    list_learnings = curation.list_learnings
-    export_learnings = curation.export_learnings
-    show_learning = curation.show_learning
+    list_learnings = browsing.list_learnings
+    export_learnings = browsing.export_learnings
+    show_learning = browsing.show_learning
     edit_learning = curation.edit_learning
     merge_learnings = curation.merge_learnings
     promote = promotion.promote

@@ -15,9 +15,10 @@ from aioson.errors import AiosonError
 from aioson.memory import adding, listing, loading, searching
 from aioson.memory.history import History, history
 from aioson.memory.session import Session
+from aioson.text.fields import MAX_LIMIT
 
 Result = TypeVar("Result")
-Limit = Annotated[int, Field(ge=1, le=searching.MAX_LIMIT)]
+Limit = Annotated[int, Field(ge=1, le=MAX_LIMIT)]
 Agent = Annotated[str, Field(description="Your role, such as dev or qa")]
 Feature = Annotated[str | None, Field(description="Slug of the feature that you are working on")]
 
@@ -32,14 +33,14 @@ _APPENDS = ToolAnnotations(
 )
 
 
-@dataclass(frozen=True)
+@dataclass
 class Context:
     target: str
     found: bool
     text: str | None
 
 
-@dataclass(frozen=True)
+@dataclass
 class Listing:
     items: list[listing.Item]
     total: int

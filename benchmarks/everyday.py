@@ -61,9 +61,11 @@ def _verbs(root: Path, size: str, seed: int) -> list[dict[str, Job]]:
     }
     in_order = {
         "learning:add": verb(
-            "learning:add", "--title={title}", "--evidence={evidence}", "--agent=dev", "--id=a{n}"
+            "learning:add", "--title={title}", "--evidence={evidence}", "--id=a{n}"
         ),
-        "learning:add, by a person": verb("learning:add", "--title={evidence}", "--id=b{n}"),
+        "learning:add, by an agent": verb(
+            "learning:add", "--agent=dev", "--title={evidence}", "--id=b{n}"
+        ),
         "feature:close": verb("feature:close", "--slug=bench-{n}", "--verdict=PASS"),
         "learning:show": verb("learning:show", "--id=a{n}"),
         "learning:edit": verb("learning:edit", "--id=a{n}", "--type=quality"),

@@ -102,12 +102,14 @@ def schema() -> str:
         "properties": properties | {"data": {"type": "object"}},
     }
     types = [
-        json.dumps({
-            "if": {"properties": {"type": {"const": type}}},
-            "then": {"description": known.meaning, "properties": {"data": shape_schema(known.shape)}},
-        })
-        for type, known in CATALOG.items()
-    ]  # fmt: skip
+        json.dumps(
+            {
+                "if": {"properties": {"type": {"const": type}}},
+                "then": {"description": meaning, "properties": {"data": shape_schema(shape)}},
+            }
+        )
+        for type, (_, meaning, shape) in CATALOG.items()
+    ]
     listed = ",\n    ".join(types)
     return f'{json.dumps(head, indent=2)[:-2]},\n  "allOf": [\n    {listed}\n  ]\n}}\n'
 
@@ -123,9 +125,8 @@ def catalogue() -> str:
     ]
     for type, known in CATALOG.items():
         subjects = ", ".join(f"`{it}`" for it in known.subject.split(", "))
-        lines.append(
-            f"| `{type}` | {subjects} | {known.meaning} | {', '.join(f'`{key}`' for key in known.shape)} |"
-        )
+        keys = ", ".join(f"`{key}`" for key in known.shape)
+        lines.append(f"| `{type}` | {subjects} | {known.meaning} | {keys} |")
     return "\n".join(lines) + "\n"
 
 

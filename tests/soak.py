@@ -1,4 +1,4 @@
-"""Sixteen processes of mixed verbs on one project, with kills, hand edits, rebuilds and a follower."""
+"""Sixteen processes of mixed verbs, with kills, hand edits, rebuilds and a follower."""
 
 import argparse
 import json
@@ -21,7 +21,7 @@ EXPECTED_REFUSALS = ("target_not_found",)
 
 
 def _command(pick, mark):
-    """A verb whose events, if it appends any, hold the mark; and the type that must hold it once."""
+    """A verb that carries the mark, and the type of event that must then hold it once."""
     rule = f"rule:{pick.choice(RULES)}"
     return pick.choice(
         [
@@ -58,7 +58,7 @@ def _work(project, worker, seed, deadline):
     pick, results, usual = random.Random(f"{seed}/{worker}"), [], 1.0
     for number in count():
         if time.monotonic() > deadline:
-            return results
+            break
         if pick.random() < 0.1:
             project.rule("edited", f"by hand {worker} {number}")
         arguments, type = _command(pick, mark := f"mark-{worker}-{number}.")
@@ -77,6 +77,7 @@ def _work(project, worker, seed, deadline):
         assert b"locked" not in err and not reply.get("distillation_error"), (arguments, err)
         has_written = reply["ok"] and reply.get("action") != "noop"
         results.append(("succeeded" if has_written else "declined", type, mark))
+    return results
 
 
 def soak(folder, seconds, seed):

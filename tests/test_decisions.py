@@ -2,9 +2,9 @@
 
 import pytest
 
+from aioson.memory.checks.loop import staleness_window
 from aioson.memory.distillation import reason_for_review
 from aioson.memory.drift import differences
-from aioson.memory.loop_checks import staleness_window
 from aioson.memory.move_decisions import Plan, State, decide_archive, decide_restore
 from aioson.workspace.targets import File, Target
 

@@ -31,14 +31,18 @@ def examples(page):
             printed = re.findall(r"print\(.*  # (.*)", block)
             yield f"'{sys.executable}' - <<'END'\n{block}END", "\n".join(printed)
         else:
-            yield from (part.split("\n", 1) for part in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:])
+            yield from (
+                part.split("\n", 1) for part in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]
+            )
 
 
 @pytest.mark.parametrize("page", [it for it in PAGES if list(examples(it))], ids=lambda it: it.name)
 def test_the_examples_print_what_the_page_says(shop, page):
     commands, expected = zip(*examples(page), strict=True)
     script = "exec 2>&1\n" + "".join(f"{command}\necho '<end>'\n" for command in commands)
-    printed = subprocess.check_output(["bash", "-c", script], cwd=shop.root, text=True).split("<end>\n")
+    printed = subprocess.check_output(["bash", "-c", script], cwd=shop.root, text=True).split(
+        "<end>\n"
+    )
     for command, wanted, got in zip(commands, expected, printed[:-1], strict=True):
         pattern = ".*".join(map(re.escape, wanted.strip().split("...")))
         assert re.fullmatch(pattern, got.strip(), re.DOTALL), f"{command}\n{got}"
@@ -51,7 +55,9 @@ def test_each_verbs_example_runs(shop):
     shop.write("event.json", "{}")
     shop.write(".aioson/runtime/aios.sqlite", "")
     for verb in SUMMARIES:
-        done = subprocess.run(["bash", "-c", module(verb).EXAMPLE], cwd=shop.root, input=b"", capture_output=True)
+        done = subprocess.run(
+            ["bash", "-c", module(verb).EXAMPLE], cwd=shop.root, input=b"", capture_output=True
+        )
         assert done.returncode == 0, (verb, done.stderr)
 
 
@@ -64,13 +70,17 @@ def test_the_demo_goes_from_devlogs_to_doctor():
 
 def test_generated_files_are_up_to_date():
     made = generated()
-    stale = [path for path, text in made.items() if (REPOSITORY / path).read_bytes() != text.encode()]
+    stale = [
+        path for path, text in made.items() if (REPOSITORY / path).read_bytes() != text.encode()
+    ]
     assert stale == [], "run `make generate`"
     assert {f"man/{it.name}" for it in (REPOSITORY / "man").iterdir()} <= made.keys()
 
 
 def test_every_event_type_method_and_check_is_documented(project):
-    types = {value for key, value in vars(names).items() if key.isupper() and isinstance(value, str)}
+    types = {
+        value for key, value in vars(names).items() if key.isupper() and isinstance(value, str)
+    }
     assert types - {names.PREFIX} == CATALOG.keys()
     methods = [name for name in vars(Memory) if not hasattr(Session, name)]
     checks = [check["id"] for check in project.json("doctor")["checks"]]

@@ -24,6 +24,8 @@ def test_format_1_opens_whole_and_can_be_continued(empty, source):
     for query, rows in EXPECTED["tables"].items():
         assert list(map(list, empty.sql(query))) == rows
     empty.run("events:replay", "--into=then")
-    assert {path: content.hex() for path, content in empty.files("then").items()} == EXPECTED["files"]
+    assert {path: content.hex() for path, content in empty.files("then").items()} == EXPECTED[
+        "files"
+    ]
     empty.run("learning:add", "--title=Later")
     empty.run("events:verify", f"--expect-head={json.loads(EXPORT.splitlines()[-1])['hash']}")

@@ -12,10 +12,20 @@ def test_the_wheel_holds_all_that_it_needs(project, tmp_path):
     (wheel,), site = tmp_path.glob("*.whl"), tmp_path / "site"
     install = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--target", site]
     subprocess.run([*install, wheel], check=True, capture_output=True)
-    for path in ("aioson/py.typed", "aioson/events/schema.json", "share/man/man1/aioson-memory-archive.1"):
+    for path in (
+        "aioson/py.typed",
+        "aioson/events/schema.json",
+        "share/man/man1/aioson-memory-archive.1",
+    ):
         assert (site / path).is_file()
     options = {"cwd": project.root, "env": {"PYTHONPATH": str(site)}, "text": True}
-    where = subprocess.check_output([sys.executable, "-c", "import aioson; print(aioson.__file__)"], **options)
+    where = subprocess.check_output(
+        [sys.executable, "-c", "import aioson; print(aioson.__file__)"], **options
+    )
     assert where.startswith(str(site))
-    for program in ([site / "bin/aioson"], [site / "bin/aioson-memory"], [sys.executable, "-m", "aioson"]):
+    for program in (
+        [site / "bin/aioson"],
+        [site / "bin/aioson-memory"],
+        [sys.executable, "-m", "aioson"],
+    ):
         assert subprocess.check_output([*program, "report"], **options).startswith("wrote ")

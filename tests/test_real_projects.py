@@ -38,8 +38,12 @@ def test_the_five_verbs_on_a_public_project(tmp_path):
 def test_the_node_tools_history_is_adopted(tmp_path):
     shop = copy_of("shop", tmp_path)
     assert "counter" in shop.json("memory:search", "rate-limit")["results"][0]["title"]
-    assert shop.sql("SELECT count(*) FROM project_learnings WHERE learning_id LIKE 'learning-%'") == [(15,)]
-    assert shop.sql("SELECT count(*) FROM execution_events WHERE event_type LIKE '%loaded'") == [(11,)]
+    assert shop.sql(
+        "SELECT count(*) FROM project_learnings WHERE learning_id LIKE 'learning-%'"
+    ) == [(15,)]
+    assert shop.sql("SELECT count(*) FROM execution_events WHERE event_type LIKE '%loaded'") == [
+        (11,)
+    ]
     counts = dict(shop.sql("SELECT event_type, count(*) FROM evolution_log GROUP BY 1"))
     assert [counts[it] for it in ("archived", "restored", "auto_distillation")] == [10, 4, 6]
     shop.run("memory:restore", "--id=rule:logging")
@@ -55,7 +59,9 @@ def test_a_clone_without_the_database_keeps_the_curation(tmp_path):
     shutil.rmtree(shop / ".aioson/runtime")
     shop.run("devlog:process")
     assert shop.close("wishlist").distillation.promoted == ["review-the-diff-before-pushing"]
-    assert shop.sql("SELECT status FROM project_learnings WHERE title LIKE 'Fax%'") == [("archived",)]
+    assert shop.sql("SELECT status FROM project_learnings WHERE title LIKE 'Fax%'") == [
+        ("archived",)
+    ]
     assert len(shop.found("Delivery dates shift at midnight")) == 1
 
 

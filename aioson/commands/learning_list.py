@@ -9,7 +9,7 @@ from argparse import ArgumentParser, Namespace
 from aioson.commands import parsing, terminal
 from aioson.commands.reply import Reply
 from aioson.errors import InvalidInput
-from aioson.memory.curation import export_learnings, list_learnings
+from aioson.memory.browsing import export_learnings, list_learnings
 from aioson.memory.lessons import STATUSES, TYPES
 from aioson.memory.session import Session
 from aioson.text.escaping import json_bytes

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from aioson.commands import parsing, terminal
 from aioson.commands.reply import Reply
-from aioson.memory.curation import LearningDetail, show_learning
+from aioson.memory.browsing import LearningDetail, show_learning
 from aioson.memory.session import Session
 
 EXAMPLE = "aioson learning:show --id=run-migrations-before-seeding"

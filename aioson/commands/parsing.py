@@ -1,6 +1,5 @@
 """Each verb's parser, and the arguments that several verbs share."""
 
-import re
 import sys
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from contextlib import AbstractContextManager, nullcontext
@@ -10,7 +9,6 @@ from typing import Any, NoReturn
 from aioson.commands import verbs
 from aioson.errors import InvalidInput
 
-_FLAG = re.compile(r"--[A-Za-z]")
 _SHIELD = "\0"  # no argument can hold one
 # Without a width, argparse imports shutil to ask the terminal, on every run.
 _FORMATTER: Any = partial(RawDescriptionHelpFormatter, width=88, max_help_position=26)
@@ -43,14 +41,15 @@ def wants_help(arguments: list[str]) -> bool:
 def parse(parser: Parser, arguments: list[str]) -> Namespace:
     """What only starts like a flag (`-x`, `---`) is a value, as is all that follows `--`."""
     cut = arguments.index("--") if "--" in arguments else len(arguments)
-    words = [
-        _SHIELD + word
-        if word.startswith("-") and not _FLAG.match(word) and not word[1:].isdigit()
-        else word
-        for word in arguments[:cut]
-    ]
+    words = [_SHIELD + word if _is_dashed_text(word) else word for word in arguments[:cut]]
+    parser.usage = ""  # or argparse lays the usage out first, for errors that we word ourselves
     args = parser.parse_intermixed_args(words + [_SHIELD + word for word in arguments[cut + 1 :]])
     return Namespace(**{name: _unshielded(value) for name, value in vars(args).items()})
+
+
+def _is_dashed_text(word: str) -> bool:
+    is_flag = word.startswith("--") and word[2:3].isalpha()
+    return word.startswith("-") and not is_flag and not word[1:].isdigit()
 
 
 def _unshielded(value: Any) -> Any:

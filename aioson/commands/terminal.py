@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from aioson.text.escaping import printable
@@ -12,6 +12,7 @@ from aioson.text.escaping import printable
 _COLOURS = {"red": 31, "green": 32, "yellow": 33, "dim": 2}
 _NOTIFICATION_SIGNS = ("ℹ [", "⚠ [", "⛔ [")
 _LINES_AT_ONCE = 1000
+_ROWS_MEASURED = 20_000
 _WIDEST_COLUMN = 64
 _PROGRESS_AFTER_SECONDS = 0.5
 
@@ -86,24 +87,21 @@ def _width(cell: str) -> int:
     return max(wcswidth(cell), 0)
 
 
+def _cell(value: object) -> str:
+    text = "-" if value is None else str(value)
+    return text if text.isprintable() else printable(" ".join(text.split()))
+
+
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
     """A cell that is too wide pushes its own row along: an id is of no use cut short."""
-    cells = [
-        list(header),
-        *(
-            [printable(" ".join(str("-" if it is None else it).split())) for it in row]
-            for row in rows
-        ),
-    ]
-    widths = [
-        max(w for w in map(_width, column) if w <= _WIDEST_COLUMN)
-        for column in zip(*cells, strict=True)
-    ]
-    for row in cells:
-        line = "  ".join(
-            cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)
-        ).rstrip()
-        yield coloured("dim", line) if row is cells[0] else line
+    cells = (list(map(_cell, row)) for row in rows)
+    first = [list(header), *islice(cells, _ROWS_MEASURED)]
+    columns = (map(_width, column) for column in zip(*first, strict=True))
+    widths = [max(width for width in column if width <= _WIDEST_COLUMN) for column in columns]
+    for row in chain(first, cells):
+        padded = [it + " " * (width - _width(it)) for it, width in zip(row, widths, strict=True)]
+        line = "  ".join(padded).rstrip()
+        yield coloured("dim", line) if row is first[0] else line
 
 
 def indented(text: str, by: str = "    ") -> list[str]:

@@ -68,12 +68,13 @@ class Redactions:
     def __init__(self) -> None:
         self.unaccounted: dict[int, str] = {}
 
-    def note(self, event: Event) -> None:
+    def note(self, event: Event) -> Event:
         for entry in event.data["events"] if event.type == names.REDACTED else ():
             if self.unaccounted.get(entry["sequence"]) == entry["digest"]:
                 del self.unaccounted[entry["sequence"]]
         if event.datahash:
             self.unaccounted[event.sequence] = data_digest(event.data)
+        return event
 
 
 def checked(stream: Iterable[Data]) -> Iterator[Event]:
@@ -94,9 +95,8 @@ def checked(stream: Iterable[Data]) -> Iterator[Event]:
             raise BrokenChain(expected, "the event comes from another log")
         if event.hash != chain_hash(head.hash, event):
             raise BrokenChain(expected, "the hash does not match, so the event was changed")
-        redactions.note(event)
         head = event.head
-        yield event
+        yield redactions.note(event)
     if redactions.unaccounted:
         raise BrokenChain(
             min(redactions.unaccounted),

@@ -6,7 +6,7 @@ from sqlite3 import Connection
 
 from aioson.errors import BrokenChain
 from aioson.events import log
-from aioson.events.event import Event
+from aioson.events.event import Event, encode
 from aioson.events.recorder import Recorder
 from aioson.events.store import Store
 
@@ -18,8 +18,7 @@ def spooled(events: Iterable[Event]) -> Iterator[Store]:
         with store.writing():
             recorder = Recorder(store.db)
             recorder.create_table()
-            for event in events:
-                recorder.append(event)
+            recorder.append((event, encode(event)) for event in events)
         yield store
 
 

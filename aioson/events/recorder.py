@@ -1,8 +1,9 @@
 """Writes the log, through eventsourcing's recorder, inside the caller's transaction."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import cast
 
 from eventsourcing.persistence import StoredEvent
 from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteCursor, SQLiteDatastore
@@ -57,10 +58,11 @@ class Recorder(SQLiteApplicationRecorder):
             f"PRAGMA user_version={FORMAT}",
         ]
 
-    def append(self, event: Event, line: bytes | None = None) -> None:
-        self.insert_events(
-            [StoredEvent(event.subject, event.sequence, event.type, line or encode(event))]
-        )
+    def append(self, events: Iterable[tuple[Event, bytes]]) -> None:
+        """Each event comes with its line."""
+        rows = (StoredEvent(it.subject, it.sequence, it.type, line) for it, line in events)
+        # The recorder only iterates, so a whole log can stream through it.
+        self.insert_events(cast("Sequence[StoredEvent]", rows))
 
     def redact(self, events: Iterable[Event]) -> None:
         """The one change that is ever made to stored events."""

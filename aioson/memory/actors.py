@@ -3,7 +3,7 @@
 import os
 
 from aioson.errors import HumanOnly
-from aioson.events.event import Data
+from aioson.events.event import Data, without_nulls
 from aioson.workspace.project import Project
 
 GUARD = "AIOSON_RUNTIME_HOOK"
@@ -22,9 +22,11 @@ def require_human(verb: str) -> None:
         )
 
 
-def acting(project: Project, agent: str | None = None) -> Data:
+def acting(project: Project, agent: str | None = None, *, ask_git: bool = True) -> Data:
+    """Reading git's config takes a sixth of an everyday verb, so those name the account alone."""
     if agent or is_agent():
         return {"actor": f"agent:{agent or 'unknown'}"}
-    from aioson.workspace.authors import person
+    from aioson.workspace import authors
 
-    return {"actor": "human", **person(project)}
+    git_user = authors.git_user(project) if ask_git else None
+    return without_nulls({"actor": "human", "account": authors.account(), "git_user": git_user})

@@ -16,16 +16,20 @@ from aioson.text.titles import default_id
 from aioson.workspace.targets import Target
 
 
-@dataclass(frozen=True)
+@dataclass
 class Added:
+    """The learning that a lesson went to, and how many sessions have seen it."""
+
     id: str
     status: str
     sessions: int
     outcome: str  # added, reinforced or unchanged
 
 
-@dataclass(frozen=True)
+@dataclass
 class Tally:
+    """How many lessons had each outcome."""
+
     added: int
     reinforced: int
     unchanged: int
@@ -50,7 +54,7 @@ def add_learning(
     """Record a lesson. The same lesson again is the same learning, seen in one more session."""
     given = {"title": title, "evidence": evidence, "type": type, "id": id, "feature": feature}
     lesson = lessons.from_fields({**given, "session": session_id, "agent": agent}, session.notice)
-    act = actors.acting(session.project, lesson.agent)
+    act = actors.acting(session.project, lesson.agent, ask_git=False)
     with session.write() as unit:
         _record_namesakes(unit, lesson.id or default_id(lesson.title))
         id, outcome = capture.capture_and_link(unit, lesson, act)

@@ -33,7 +33,7 @@ _COUNTED = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass
 class Adoption:
     adopted: dict[str, int]
     dry_run: bool = False

@@ -7,7 +7,7 @@ from sqlite3 import Connection
 from aioson.errors import AiosonError, InvalidInput, NotFound, Refused
 from aioson.events import names
 from aioson.events.event import Data
-from aioson.memory import actors, intents, inventory
+from aioson.memory import actors, intents, inventory, preparation
 from aioson.memory.move_decisions import Plan, State, decide_archive, decide_restore
 from aioson.memory.session import Session
 from aioson.memory.survey import Surveyor
@@ -19,8 +19,10 @@ from aioson.workspace.project import Project
 from aioson.workspace.targets import Target, can_have_file, parse_target
 
 
-@dataclass(frozen=True)
+@dataclass
 class Move:
+    """`source` is None where a learning had no file, and got a snapshot."""
+
     action: str  # archived, restored or noop
     type: str
     slug: str
@@ -69,9 +71,14 @@ def _move(
         if target.type == "learning" and (learning := learning_queries.by_id(db, target.slug)):
             target = target._replace(slug=learning.id)
         if dry_run or not files.open_intents(db, project.tree):
-            plan = _decide(db, project, verb, target)
-            if dry_run or plan.action == "noop":
-                return replace(_result(target, plan), dry_run=dry_run)
+            try:
+                plan = _decide(db, project, verb, target)
+                if dry_run or plan.action == "noop":
+                    return replace(_result(target, plan), dry_run=dry_run)
+            except NotFound:
+                # Another process may be moving it; the decision under the lock is the sure one.
+                if dry_run or not os.path.exists(preparation.move_lock(project)):
+                    raise
     details = {"reason": reason, "feature": feature, **actors.acting(project)}
     with session.moving():
         with session.write() as unit:
@@ -79,10 +86,10 @@ def _move(
             plan = _decide(unit.db, project, verb, target)
             if plan.action == "noop":
                 return _result(target, plan)
-            message = f'{verb[:-1]}ing {target.type} "{target.slug}"' + (
-                f": {reason}" if reason else ""
+            doing = f'{verb[:-1]}ing {target.type} "{target.slug}"'
+            unit.notify(
+                "warn", "memory", f"{doing}: {reason}" if reason else doing, f"memory-{verb}"
             )
-            unit.notify("warn", "memory", message, f"memory-{verb}")
             change = _change(unit, target, plan, details)
             intent = intents.intend(unit, change)
         intents.carry_out(session, intent, change.content)

@@ -16,7 +16,7 @@ from aioson.workspace.config import classification, load_config
 from aioson.workspace.project import Project
 
 
-@dataclass(frozen=True)
+@dataclass
 class Closed:
     slug: str
     verdict: str

@@ -1,126 +1,14 @@
-"""Reading, editing and merging learnings."""
-
-from collections.abc import Iterator
-from dataclasses import dataclass
-from sqlite3 import Connection
+"""A person edits and merges learnings."""
 
 from aioson.errors import Refused
 from aioson.events import names
 from aioson.events.event import Data, without_nulls
-from aioson.memory import actors, finding, lessons, snapshots
+from aioson.memory import actors, finding, lessons
+from aioson.memory.browsing import LearningDetail, detail
 from aioson.memory.near_duplicates import contradict
 from aioson.memory.session import Session
-from aioson.projections import learning_queries
-from aioson.projections.learning_queries import LearningRow
 from aioson.text import fields
 from aioson.workspace.targets import Target
-
-_PAGE = 500
-_PIECE = fields.MAX_BYTES["evidence"] // 4  # characters that fit the limit in any script
-
-
-@dataclass(frozen=True, slots=True)
-class Learning:
-    id: str
-    type: str
-    kind: str | None
-    title: str
-    evidence: str | None
-    status: str
-    sessions: int
-    feature: str | None
-    promoted_to: str | None
-    created_at: str
-    updated_at: str
-
-
-@dataclass(frozen=True)
-class Sighting:
-    session: str
-    agent: str | None
-    feature: str | None
-    source: str | None
-    time: str
-
-
-@dataclass(frozen=True)
-class LearningDetail(Learning):
-    seen: list[Sighting]
-    aliases: list[str]
-
-
-def _public(row: LearningRow) -> Learning:
-    return Learning(*row[1:12])
-
-
-def _detail(db: Connection, id: str) -> LearningDetail:
-    row = finding.learning(db, id)
-    seen = [Sighting(*values) for values in learning_queries.sessions(db, row.row)]
-    return LearningDetail(*row[1:12], seen, learning_queries.aliases(db, row.row))
-
-
-def _filtered(
-    db: Connection, status: str | None, type: str | None, feature: str | None
-) -> Iterator[LearningRow]:
-    status = status and fields.choice("status", status, lessons.STATUSES)
-    type = type and fields.choice("type", type, lessons.TYPES)
-    return learning_queries.filtered(db, status, type, fields.feature(feature))
-
-
-def list_learnings(
-    session: Session,
-    *,
-    status: str | None = None,
-    type: str | None = None,
-    feature: str | None = None,
-) -> list[Learning]:
-    """The learnings, oldest first."""
-    with session.read() as db:
-        return list(map(_public, _filtered(db, status, type, feature)))
-
-
-def export_learnings(
-    session: Session,
-    *,
-    status: str | None = None,
-    type: str | None = None,
-    feature: str | None = None,
-) -> Iterator[Data]:
-    """The learnings as the objects that `add_learnings` reads, sessions included."""
-    with session.read() as db:
-        ids = [row.id for row in _filtered(db, status, type, feature)]
-    for start in range(0, len(ids), _PAGE):  # no transaction is open while the caller works
-        with session.preview() as db:
-            rows = filter(
-                None, (learning_queries.by_id(db, id) for id in ids[start : start + _PAGE])
-            )
-            page = [_line(db, row) for row in rows]
-        yield from page
-
-
-def _line(db: Connection, row: LearningRow) -> Data:
-    keys = ("id", "title", "type", "kind", "status", "feature", "promoted_to")
-    line = {key: getattr(row, key) for key in keys}
-    line |= {"titles": snapshots.former_titles(db, row), "evidence": _pieces(row.evidence)}
-    return without_nulls(line | {"sessions": snapshots.sessions_of(db, row)})
-
-
-def _pieces(evidence: str | None) -> str | list[str] | None:
-    limit = fields.MAX_BYTES["evidence"]
-    if not evidence or len(evidence.encode()) <= limit:
-        return evidence
-    return [
-        paragraph[start : start + step]
-        for paragraph in evidence.split("\n\n")
-        for step in [limit if len(paragraph.encode()) <= limit else _PIECE]
-        for start in range(0, len(paragraph), step)
-    ]
-
-
-def show_learning(session: Session, id: str) -> LearningDetail:
-    """One learning with its evidence, its sessions and where each came from."""
-    with session.read() as db:
-        return _detail(db, id)
 
 
 def edit_learning(
@@ -153,7 +41,7 @@ def edit_learning(
             unit.flush()
         if edit and row.promoted_to:
             unit.notices.append(f"its rule, {row.promoted_to}, is unchanged; edit that file too")
-        return _detail(unit.db, row.id)
+        return detail(unit.db, row.id)
 
 
 def merge_learnings(
@@ -167,7 +55,7 @@ def merge_learnings(
         if old.id == kept.id:
             if fields.slug(id) == fields.slug(into):
                 raise Refused("same_learning", f"cannot merge learning:{old.id} into itself")
-            return _detail(unit.db, kept.id)
+            return detail(unit.db, kept.id)
         for row in (old, kept):
             if row.status == "archived":
                 raise Refused(
@@ -186,7 +74,7 @@ def merge_learnings(
                 {"dest": old.promoted_to, **act},
             )
         unit.flush()
-        return _detail(unit.db, kept.id)
+        return detail(unit.db, kept.id)
 
 
 def _act(session: Session, reason: str | None, *ids: str) -> Data:

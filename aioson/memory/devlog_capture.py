@@ -19,13 +19,13 @@ from aioson.text.secrets import PLACEHOLDER, stands_for
 from aioson.workspace import devlogs, tree
 
 
-@dataclass(frozen=True)
+@dataclass
 class Failure:
     path: str
     message: str
 
 
-@dataclass(frozen=True)
+@dataclass
 class Processed:
     devlogs: list[str]
     added: list[str]

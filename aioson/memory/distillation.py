@@ -20,7 +20,7 @@ MAX_COMPARED_AT_CLOSE = 100
 TOPIC, AGENT = "learning-loop", "feature-close"
 
 
-@dataclass(frozen=True)
+@dataclass
 class Distillation:
     promoted: list[str]
     for_review: list[str]

@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Iterable, Iterator
+from typing import TypedDict, Unpack
 
 from aioson.errors import InvalidInput, Refused
 from aioson.events import log, names
@@ -13,14 +14,26 @@ from aioson.memory.session import Session
 from aioson.text import fields, times
 
 POLL_SECONDS = 0.05
-MAX_TAIL = 1000
 
 Patterns = Iterable[str]
 
 
-def _selection(
-    types: Patterns, subjects: Patterns, since: str | None, until: str | None
-) -> Selection:
+class Filters(TypedDict, total=False):
+    """`after` is a sequence or `SEQUENCE:HASH`; in a type or a subject, `*` stands for anything."""
+
+    after: int | str
+    types: Patterns
+    subjects: Patterns
+    since: str | None
+    until: str | None
+
+
+def _selection(filters: Filters) -> Selection:
+    if unknown := filters.keys() - Filters.__annotations__.keys():
+        raise TypeError(f"unknown filter {min(unknown)!r}")
+    types, subjects = filters.get("types", ()), filters.get("subjects", ())
+    since, until = filters.get("since"), filters.get("until")
+
     def each(field: str, patterns: Patterns) -> Iterator[str]:
         return (
             fields.name(field, it) for it in ([patterns] if isinstance(patterns, str) else patterns)
@@ -58,22 +71,15 @@ def _start(store: Store | None, after: int | str) -> Head:
 
 
 def export(
-    session: Session,
-    *,
-    after: int | str = 0,
-    types: Patterns = (),
-    subjects: Patterns = (),
-    since: str | None = None,
-    until: str | None = None,
-    follow: bool = False,
+    session: Session, *, follow: bool = False, **filters: Unpack[Filters]
 ) -> Iterator[bytes]:
     """The stream, in runs of whole lines; while following, an empty run says that it is idle.
 
     No lock or snapshot is held between two runs.
     """
-    selection = _selection(types, subjects, since, until)
+    selection = _selection(filters)
     with session.explained():
-        position = _start(session.inspected(), after)
+        position = _start(session.inspected(), filters.get("after", 0))
         while True:
             rows, position, is_at_head = _next_page(session.existing(), position, selection)
             if rows:
@@ -106,42 +112,17 @@ def _next_page(
 
 
 def events(
-    session: Session,
-    *,
-    after: int | str = 0,
-    types: Patterns = (),
-    subjects: Patterns = (),
-    since: str | None = None,
-    until: str | None = None,
-    follow: bool = False,
+    session: Session, *, follow: bool = False, **filters: Unpack[Filters]
 ) -> Iterator[Event]:
     """The events, in order. With `follow`, it waits for new ones and never ends."""
-    runs = export(
-        session,
-        after=after,
-        types=types,
-        subjects=subjects,
-        since=since,
-        until=until,
-        follow=follow,
-    )
+    runs = export(session, follow=follow, **filters)
     return (log.decode(0, line) for run in runs for line in run.split(b"\n")[:-1])
 
 
-def tail(
-    session: Session,
-    limit: int = 20,
-    *,
-    after: int | str = 0,
-    types: Patterns = (),
-    subjects: Patterns = (),
-    since: str | None = None,
-    until: str | None = None,
-) -> list[Event]:
+def tail(session: Session, limit: int = 20, **filters: Unpack[Filters]) -> list[Event]:
     """The last events that match, oldest first."""
-    if not 1 <= limit <= MAX_TAIL:
-        raise InvalidInput("invalid_limit", f"the limit must be from 1 to {MAX_TAIL}, not {limit}")
-    selection = _selection(types, subjects, since, until)
+    fields.limit(limit)
+    selection = _selection(filters)
     with session.explained():
-        position = _start(store := session.inspected(), after)
+        position = _start(store := session.inspected(), filters.get("after", 0))
         return log.tail(store.db, position.sequence, selection, limit) if store else []

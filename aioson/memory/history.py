@@ -16,7 +16,7 @@ _COPIED = (
 )  # fmt: skip
 
 
-@dataclass(frozen=True)
+@dataclass
 class Entry:
     sequence: int
     time: str
@@ -34,7 +34,7 @@ class Entry:
     digest: str | None
 
 
-@dataclass(frozen=True)
+@dataclass
 class Loads:
     """One agent's loads of one version."""
 
@@ -45,7 +45,7 @@ class Loads:
     last_at: str
 
 
-@dataclass(frozen=True)
+@dataclass
 class History:
     type: str
     slug: str

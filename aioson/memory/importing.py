@@ -19,7 +19,7 @@ from aioson.text import times
 from aioson.workspace import changes
 
 
-@dataclass(frozen=True)
+@dataclass
 class Imported:
     added: int
     events: int
@@ -59,12 +59,12 @@ def import_events(session: Session, file: IO[bytes], *, replace: bool = False) -
 
 def _extend(unit: Unit, source: Store) -> bool:
     """Whether the new events redacted some that the log held already."""
-    before, redacted = unit.head.sequence, set()
-    lines = log.lines(source.db, before)
-    for sequence, line in unit.progress(lines, "importing", log.length(source.db) - before):
-        unit.keep(event := log.decode(sequence, line), line)
-        if event.type == names.REDACTED:
-            redacted |= {it["sequence"] for it in event.data["events"] if it["sequence"] <= before}
+    before = unit.head.sequence
+    lines = unit.progress(log.lines(source.db, before), "importing", log.length(source.db) - before)
+    unit.keep((log.decode(sequence, line), line) for sequence, line in lines)
+    redactions = log.tail(unit.db, before, log.Selection((names.REDACTED,)), -1) if before else []
+    listed = {entry["sequence"] for event in redactions for entry in event.data["events"]}
+    redacted = {sequence for sequence in listed if sequence <= before}
     if redacted:
         unit.recorder.redact(filter(None, (log.at(source.db, it) for it in sorted(redacted))))
         unit.rebuild()

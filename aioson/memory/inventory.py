@@ -11,7 +11,7 @@ from aioson.memory.survey import Survey, Surveyor
 from aioson.memory.unit import AUTO, Unit
 from aioson.projections import evolution, files, learning_queries
 from aioson.text.secrets import MASK, mask
-from aioson.workspace.authors import last_commits
+from aioson.workspace.commits import last_commits
 from aioson.workspace.targets import KINDS, File, Target
 from aioson.workspace.tree import Content, Tree
 

@@ -12,7 +12,7 @@ from aioson.text import fields
 from aioson.workspace.targets import KINDS, File, Target
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Item:
     type: str
     slug: str

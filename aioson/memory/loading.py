@@ -18,8 +18,10 @@ MAX_BATCH = 1000
 MAX_PAYLOAD_BYTES = 4096
 
 
-@dataclass(frozen=True)
+@dataclass
 class Loaded:
+    """`target` is the first slug of `targets`."""
+
     event: str
     target: str
     agent: str

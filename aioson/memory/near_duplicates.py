@@ -1,7 +1,9 @@
 """Finds learnings that may be one lesson. The index makes a short list; rapidfuzz scores it."""
 
+from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations
 from sqlite3 import Connection
 
@@ -11,9 +13,9 @@ from aioson.text.languages import FUNCTION_WORDS, english_stem
 from aioson.text.words import tokens
 
 MIN_SIMILARITY = 82
-_SHORT_LIST = 25
+_SHORT_LIST = 50
 _RARE_WORDS = 4
-_COMMON = 300  # a word in this many learnings is as good as any other common one
+_COMMON = 1000  # of the titles with one word, only this many of the newest are looked at
 _NEGATIONS = frozenset(
     {
         "never",
@@ -35,7 +37,7 @@ _OPPOSITES = (
 )  # fmt: skip
 
 
-@dataclass(frozen=True)
+@dataclass
 class Candidate:
     id: str
     other: str
@@ -50,59 +52,55 @@ def contradict(first: str, second: str) -> bool:
     return is_negated or any(differing.issuperset(pair) for pair in _OPPOSITES)
 
 
+@lru_cache(maxsize=20_000)
+def _gist(title: str) -> tuple[str, frozenset[str]]:
+    """The title's stems, and those of its words that must be the same in a duplicate."""
+    words = [it for it in tokens(title) if it not in FUNCTION_WORDS or it in _NEGATIONS]
+    exact = frozenset(word for word in words if word.isdigit() or word[-1] in "+#")
+    return " ".join(map(english_stem, words)), exact
+
+
 def similarity(first: str, second: str) -> int:
     """0 to 100. Titles with different numbers, such as two versions, are different lessons."""
     from rapidfuzz import fuzz
 
-    one, other = (
-        [english_stem(word) for word in tokens(title) if word not in FUNCTION_WORDS - _NEGATIONS]
-        for title in (first, second)
-    )
-    if {w for w in one if w.isdigit() or w[-1] in "+#"} != {
-        w for w in other if w.isdigit() or w[-1] in "+#"
-    }:
+    (one, exact), (other, other_exact) = _gist(first), _gist(second)
+    if exact != other_exact:
         return 0
-    pair = " ".join(one), " ".join(other)
-    return round((fuzz.token_set_ratio(*pair) + fuzz.token_sort_ratio(*pair)) / 2)
+    return round((fuzz.token_set_ratio(one, other) + fuzz.token_sort_ratio(one, other)) / 2)
 
 
 class Finder:
     def __init__(self, db: Connection) -> None:
         self._db = db
-        self._spread: dict[str, int] = {}
-        self._compared: set[tuple[int, int]] = set()
+        self._rows: dict[str, array[int]] = {}
+        self._named: set[tuple[int, int]] = set()
 
-    def _expression(self, word: str) -> str:
-        return f"({' OR '.join(queries.phrases(word.split()))})"
-
-    def _matching(self, expression: str, limit: int) -> list[int]:
-        return search_index.learnings_matching(self._db, f"title : ({expression})", limit)
-
-    def _spread_of(self, word: str) -> int:
-        if word not in self._spread:
-            self._spread[word] = len(self._matching(self._expression(word), _COMMON))
-        return self._spread[word]
+    def _titled_with(self, word: str) -> "array[int]":
+        if word not in self._rows:
+            match = f"title : ({' OR '.join(queries.phrases(word.split()))})"
+            self._rows[word] = array("q", search_index.learnings_matching(self._db, match, _COMMON))
+        return self._rows[word]
 
     def _short_list(self, title: str) -> list[int]:
         """Learnings that share all but one of the title's rarest shared words."""
-        words = list(dict.fromkeys(queries.content_words(title)))
-        shared = sorted((word for word in words if self._spread_of(word) > 1), key=self._spread_of)
-        if len(shared) * 2 < len(words) or not shared:
+        lists = [self._titled_with(word) for word in dict.fromkeys(queries.content_words(title))]
+        shared = sorted((rows for rows in lists if len(rows) > 1), key=len)
+        if not shared or len(shared) * 2 < len(lists):
             return []
-        rare = list(map(self._expression, shared[:_RARE_WORDS]))
-        groups = combinations(rare, len(rare) - (len(rare) > 2))
-        return self._matching(
-            " OR ".join(f"({' AND '.join(group)})" for group in groups), _SHORT_LIST
-        )
+        whole = [rows for rows in shared if len(rows) < _COMMON]  # the others were cut short
+        rarest = (whole or shared)[:_RARE_WORDS]
+        found: set[int] = set()
+        for first, *others in combinations(rarest, len(rarest) - (len(rarest) > 2)):
+            found |= set(first).intersection(*others)
+        return sorted(found)[-_SHORT_LIST:]
 
     def candidates(self, row: int, id: str, title: str) -> Iterator[Candidate]:
         others = [other for other in self._short_list(title) if other != row]
         for other_row, other_id, other_title in learning_queries.titles(self._db, others):
             pair = (min(row, other_row), max(row, other_row))
-            if (
-                pair not in self._compared
-                and (score := similarity(title, other_title)) >= MIN_SIMILARITY
-            ):
-                self._compared.add(pair)
+            score = 0 if pair in self._named else similarity(title, other_title)
+            if score >= MIN_SIMILARITY:
+                self._named.add(pair)
                 ids = (id, other_id) if row > other_row else (other_id, id)
                 yield Candidate(*ids, score, contradict(title, other_title))

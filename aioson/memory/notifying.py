@@ -9,7 +9,7 @@ from aioson.memory.unit import SIGNS
 from aioson.text import fields
 
 
-@dataclass(frozen=True)
+@dataclass
 class Notification:
     level: str
     topic: str

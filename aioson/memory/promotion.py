@@ -19,7 +19,7 @@ from aioson.workspace.project import Project
 from aioson.workspace.targets import FOLDERS, Target, can_have_file, target_at
 
 
-@dataclass(frozen=True)
+@dataclass
 class Promotion:
     action: str  # promoted, linked (a rule stated it already) or noop
     id: str

@@ -24,7 +24,7 @@ from aioson.workspace.project import Project
 _LISTED_IN_ONE_EVENT = 10_000
 
 
-@dataclass(frozen=True)
+@dataclass
 class Redaction:
     sequences: list[int]
     remains_in: list[int]  # events whose id, subject or path holds the text, which the hash covers

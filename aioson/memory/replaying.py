@@ -25,7 +25,7 @@ from aioson.workspace.project import STORE, Project
 from aioson.workspace.targets import ENDINGS, FOLDERS, KINDS, File
 
 
-@dataclass(frozen=True)
+@dataclass
 class Replayed:
     sequence: int
     time: str | None
@@ -100,9 +100,10 @@ def _write_project(
     try:
         with Session(project, on_notice=session.notice) as past, past.write(prepare=False) as unit:
             redactions = Redactions()
-            for sequence, line in session.progress(log.lines(source, 0, upto), "replaying", upto):
-                unit.keep(event := log.decode(sequence, line), line)
-                redactions.note(event)
+            lines = session.progress(log.lines(source, 0, upto), "replaying", upto)
+            unit.keep(
+                (redactions.note(log.decode(sequence, line)), line) for sequence, line in lines
+            )
             if listed := [{"sequence": s, "digest": d} for s, d in redactions.unaccounted.items()]:
                 reason = "redacted after the moment that this project was replayed to"
                 unit.append(names.REDACTED, PROJECT, {"events": listed, "reason": reason, **AUTO})

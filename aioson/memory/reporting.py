@@ -22,7 +22,7 @@ from aioson.workspace import changes
 MAX_FILES, MAX_LEARNINGS, MAX_SPANS, MAX_FEATURES, MAX_REVIEWS = 2000, 300, 20, 6, 300
 
 
-@dataclass(frozen=True)
+@dataclass
 class Report:
     path: str
     events: int
@@ -93,7 +93,7 @@ def _timeline(db: Connection) -> dict[str, Any]:
 
 def _loads(db: Connection) -> dict[str, Any]:
     by_target: dict[str, Counter[str]] = defaultdict(Counter)
-    for message, feature, count in executions.loads_by_feature(db):
+    for (message, feature), count in executions.loads_by_feature(db).items():
         by_target[message.replace("_loaded:", ":", 1)][feature or "no feature"] = count
     rows = [
         {

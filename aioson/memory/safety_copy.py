@@ -8,7 +8,7 @@ from typing import IO
 
 from aioson.errors import AiosonError, BrokenChain, Refused, StoreError, explained
 from aioson.events import log, names
-from aioson.events.event import Head
+from aioson.events.event import Head, encode
 from aioson.events.store import Store
 from aioson.memory.unit import Unit
 from aioson.text.escaping import shell_word
@@ -104,8 +104,8 @@ def restore(unit: Unit) -> None:
     path = unit.project.safety_copy or ""
     try:
         with open(path, "rb") as file:
-            for event in unit.progress(read_export(file, skip_torn_end=True), "restoring", None):
-                unit.keep(event)
+            events = unit.progress(read_export(file, skip_torn_end=True), "restoring", None)
+            unit.keep((event, encode(event)) for event in events)
     except BrokenChain as error:
         raise StoreError(
             "copy_damaged",

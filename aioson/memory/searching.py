@@ -15,14 +15,15 @@ from aioson.text import fields, queries
 from aioson.text.snippets import Snippets
 from aioson.waiting import SEARCH_WAIT
 
-MAX_LIMIT = 1000
 SURFACES = {"learnings": ("learning",), "rules": ("rule",), "all": ("rule", "brain", "learning")}
 
 _CANNOT_WRITE = (StoreBusy, StoreReadOnly, FileError)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Hit:
+    """A lower score is better. `path` is the file, or the rule that a learning became."""
+
     id: str
     title: str
     status: str
@@ -33,8 +34,10 @@ class Hit:
     path: str | None
 
 
-@dataclass(frozen=True)
+@dataclass
 class Found:
+    """`results` hold every word of the query and `total` counts them; `closest` hold some."""
+
     query: str
     sanitized_query: str
     results: list[Hit]
@@ -58,8 +61,7 @@ def search(
         session.project.tree, fields.choice("surface", surface, SURFACES), include_archived
     )
     match = fields.choice("match", match, ("all", "any"))
-    if not 1 <= limit <= MAX_LIMIT:
-        raise InvalidInput("invalid_limit", f"the limit must be from 1 to {MAX_LIMIT}, not {limit}")
+    fields.limit(limit)
     if not (sanitized := queries.sanitized(query)):
         raise InvalidInput("query_unparseable", "the query holds only operators; add a word")
     failure = _catch_up(session, SURFACES[scope.surface]) if session.project.exists else None

@@ -20,7 +20,7 @@ _FILES = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass
 class Initialised:
     root: str
     created: list[str]

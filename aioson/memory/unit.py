@@ -1,10 +1,10 @@
 """The unit of work: inside one write transaction, append events and fold them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 from aioson.events import log, names
-from aioson.events.event import PROJECT, Data, Event, Head, next_event, without_nulls
+from aioson.events.event import PROJECT, Data, Event, Head, encode, next_event, without_nulls
 from aioson.events.store import Store
 from aioson.projections import fold
 from aioson.projections.batch import Batch
@@ -46,15 +46,21 @@ class Unit:
 
     def append(self, type: str, subject: object, data: Data, time: str | None = None) -> Event:
         event = next_event(self.head, type, str(subject), time or times.now(), without_nulls(data))
-        self.keep(event)
+        self.keep([(event, encode(event))])
         return event
 
-    def keep(self, event: Event, line: bytes | None = None) -> None:
-        """Append an event that already has its place in the chain."""
-        self.recorder.append(event, line)
-        fold.apply(self.batch, event)
-        self.head = event.head
-        self.only_routine = self.only_routine and event.type in names.ROUTINE
+    def keep(self, events: Iterable[tuple[Event, bytes]]) -> None:
+        """Append events that already have their place in the chain, each with its line."""
+
+        def folded() -> Iterator[tuple[Event, bytes]]:
+            event = None
+            for event, line in events:
+                yield event, line
+                fold.apply(self.batch, event)
+                self.only_routine = self.only_routine and event.type in names.ROUTINE
+            self.head = event.head if event else self.head
+
+        self.recorder.append(folded())
 
     def notify(self, level: str, topic: str, message: str, agent: str) -> None:
         data = {"level": level, "topic": topic, "message": message, "agent": agent}

@@ -16,12 +16,12 @@ from aioson.workspace import changes, features
 from aioson.workspace.project import Project
 
 
-@dataclass(frozen=True)
+@dataclass
 class Rebuilt:
     events: int
 
 
-@dataclass(frozen=True)
+@dataclass
 class Drift:
     change: str  # added, edited, moved, removed, or interrupted for a move that a crash left open
     type: str
@@ -29,7 +29,7 @@ class Drift:
     path: str
 
 
-@dataclass(frozen=True)
+@dataclass
 class Reconciled:
     changes: list[Drift]
     dry_run: bool = False

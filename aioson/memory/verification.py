@@ -25,7 +25,7 @@ RELOAD = "aioson events:export > log.jsonl && aioson events:import --replace --f
 _ROWS_AT_ONCE = 200
 
 
-@dataclass(frozen=True)
+@dataclass
 class Problem:
     message: str
     fix: str

@@ -1,5 +1,6 @@
 """`execution_events`, with a row for each load and notification, and `loads`, their totals."""
 
+from collections import Counter
 from sqlite3 import Connection
 from typing import NamedTuple
 
@@ -88,9 +89,11 @@ def rules_last_loaded_for(db: Connection, features: list[str]) -> set[str]:
     return {slug for (slug,) in rows}
 
 
-def loads_by_feature(db: Connection) -> list[tuple[str, str | None, int]]:
-    """(`rule_loaded:slug`, feature, count), from every row."""
-    return db.execute(
-        "SELECT message, json_extract(payload_json, '$.feature_slug'), count(*)"
-        " FROM execution_events WHERE event_type IN ('rule_loaded', 'brain_loaded') GROUP BY 1, 2"
-    ).fetchall()
+def loads_by_feature(db: Connection) -> Counter[tuple[str, str | None]]:
+    """How many rows each (`rule_loaded:slug`, feature) has. GROUP BY would sort them all."""
+    return Counter(
+        db.execute(
+            "SELECT message, json_extract(payload_json, '$.feature_slug') FROM execution_events"
+            " WHERE event_type IN ('rule_loaded', 'brain_loaded')"
+        )
+    )

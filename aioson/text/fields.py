@@ -11,11 +11,10 @@ KB = 1024
 MAX_CHARACTERS = {"query": 500, "title": 500, "slug": 500}
 MAX_BYTES = {"evidence": 64 * KB}
 MAX_OTHER_BYTES = 4 * KB
+MAX_LIMIT = 1000
 MAX_FILE_BYTES = 4 * KB * KB
 
 Notice = Callable[[str], None]
-
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 
 
 def invalid(message: str) -> InvalidInput:
@@ -64,7 +63,7 @@ def name(field: str, value: object) -> str:
     given = unicodedata.normalize("NFC", limited(field, value).strip())
     if not given:
         raise InvalidInput(f"missing_{field}", f"the {field} is missing or empty")
-    if _CONTROL.search(given):
+    if not given.isprintable() and re.search("[\x00-\x1f\x7f-\x9f]", given):
         raise invalid(f"the {field} {given!r} holds a control character")
     return given
 
@@ -85,6 +84,11 @@ def slug(value: object) -> str:
 
 def feature(value: object) -> str | None:
     return None if value is None or value == "" else slug(value)
+
+
+def limit(value: int) -> None:
+    if not 1 <= value <= MAX_LIMIT:
+        raise InvalidInput("invalid_limit", f"the limit must be from 1 to {MAX_LIMIT}, not {value}")
 
 
 def choice(field: str, value: object, choices: Collection[str]) -> str:

@@ -1,6 +1,5 @@
 """Stems and function words of English and Portuguese. Every word here is folded."""
 
-import re
 from functools import lru_cache
 
 import Stemmer
@@ -34,7 +33,6 @@ _ACCENTED = {
     "aveis": "ável", "ivel": "ível", "iveis": "ível", "encia": "ência", "encias": "ências",
     "ancia": "ância", "ancias": "ância",
 }  # fmt: skip
-_ENDING = re.compile(f"(?<=..)(?:{'|'.join(_ACCENTED)})$")
 # Plurals that the stemmer leaves apart from their singular.
 _SINGULAR = (("oes", "ao"), ("ais", "al"), ("ns", "m"))
 
@@ -51,7 +49,9 @@ def portuguese_stem(word: str) -> str:
     for plural, singular in _SINGULAR:
         if word.endswith(plural) and len(word) > 4:
             word = word.removesuffix(plural) + singular
-    accented = _ENDING.sub(lambda found: _ACCENTED[found[0]], word)
+    endings = [it for it in _ACCENTED if word.endswith(it) and len(word) > len(it) + 1]
+    ending = max(endings, key=len, default="")
+    accented = word.removesuffix(ending) + _ACCENTED.get(ending, "")
     return fold(_portuguese.stemWord(accented)) + _PORTUGUESE_MARK
 
 

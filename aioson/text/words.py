@@ -11,7 +11,7 @@ _UNSPACED += "\U00020000-\U0003ffff"
 _SIGN = r"(?:\+\+|#(?![^\W\d]))?"  # C++ and C#, but not page#anchor
 _ACCENTS = "(?<=[a-z\u03b1-\u03c9])[\u0300-\u036f]+"
 _ASCII_WORD = re.compile(f"[a-z0-9]+{_SIGN}")
-_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_HUMP = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
 
 
 @cache
@@ -52,4 +52,4 @@ def tokens(text: str) -> list[str]:
 
 def split_humps(text: str) -> str:
     """`getHTTPUser` becomes `get HTTP User`."""
-    return _HUMP.sub(" ", text)
+    return text if text[1:] == text[1:].lower() else re.sub(_HUMP, " ", text)

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from sqlite3 import Connection
 
 from aioson.events.event import Data
-from aioson.memory.findings import Check, check
+from aioson.memory.checks.findings import Check, check
 from aioson.projections import executions, features, learning_queries
 from aioson.projections.executions import LoadTotal
 from aioson.text.escaping import shell_word

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
+from aioson.errors import AiosonError
 from aioson.events.event import Data
 
 _NAMED = 5
 
 
-@dataclass(frozen=True)
+@dataclass
 class Check:
     id: str
     ok: bool
@@ -27,3 +28,7 @@ def check(
     return Check(
         id, False, severity, items, f"{what}: {named}{more}" if what else named + more, hint
     )
+
+
+def failure(slug: str, error: AiosonError) -> list[Data]:
+    return [{"slug": slug, "message": error.message}]
