@@ -1,6 +1,6 @@
 """The searchable text of each rule version and brain node that some tree still holds."""
 
-from base64 import b64decode
+from binascii import a2b_base64
 from sqlite3 import Connection
 
 from aioson.events import log
@@ -13,7 +13,7 @@ def content_of(data: Data) -> bytes | None:
     if "content" in data:
         return str(data["content"]).encode()
     try:
-        return b64decode(data["content_base64"])
+        return a2b_base64(data["content_base64"])
     except (KeyError, ValueError):
         return None
 

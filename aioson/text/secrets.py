@@ -1,35 +1,24 @@
 """Masks well-known credential shapes. Nothing is guessed from entropy, so hashes survive."""
 
 import re
-from functools import cache
 
 MASK = "[masked]"
 PLACEHOLDER = "[redacted]"
 
-_SHORTEST_TOKEN = 16
-_TOKENS = (
-    r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b",  # AWS
-    r"gh[pousr]_[A-Za-z0-9]{20,}",  # GitHub
-    r"github_pat_\w{20,}",
-    r"gl(?:pat|dt|rt|ptt)-[\w-]{20,}(?:\.\w+)*",  # GitLab
-    r"(?:xox[abeprs]|xapp)-\d[A-Za-z0-9-]{10,}",  # Slack
-    r"(?<=hooks\.slack\.com/services/)[A-Za-z0-9/]{20,}",
-    r"sk-(?:ant-[a-z]+\d\d|proj|svcacct|admin|or-v1)-[\w-]{20,}",  # Anthropic, OpenAI, OpenRouter
-    r"sk-(?=[\w-]{0,30}[A-Za-z0-9]{20})[\w-]{20,}",
-    r"[sr]k_(?:live|test)_[A-Za-z0-9]{16,}",  # Stripe
-    r"whsec_[A-Za-z0-9]{24,}",
-    r"AIza[\w-]{35,}",  # Google
-    r"ya29\.[\w-]{20,}",
-    r"GOCSPX-[\w-]{20,}",
-    r"npm_[A-Za-z0-9]{30,}",
-    r"pypi-AgE[\w-]{30,}",
-    r"hf_[A-Za-z0-9]{30,}",  # Hugging Face
-    r"SG\.[\w-]{16,64}\.[\w-]{16,}",  # SendGrid
-    r"do[opr]_v1_[a-f0-9]{64}",  # DigitalOcean
-    r"shp(?:at|ca|pa|ss)_[a-fA-F0-9]{32}",  # Shopify
-    r"AGE-SECRET-KEY-1[A-Z0-9]{58}",
-    r"(?<!-)eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]*",  # JWT
-)
+# The prefixes of a provider's tokens, and what follows them.
+_TOKENS = {
+    "AKIA ASIA ABIA ACCA": r"[A-Z0-9]{16}\b",  # AWS
+    "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_": r"\w{20,}",
+    "glpat- gldt- glrt- glptt-": r"[\w-]{20,}(?:\.\w+)*",  # GitLab
+    "xoxa- xoxb- xoxe- xoxp- xoxr- xoxs- xapp-": r"\d[A-Za-z0-9-]{10,}",  # Slack
+    "sk-ant- sk-proj- sk-svcacct- sk-admin- sk-or-v1-": r"[\w-]{20,}",  # Anthropic, OpenAI
+    "sk-": r"(?=[\w-]{0,30}[A-Za-z0-9]{20})[\w-]{20,}",
+    "sk_live_ sk_test_ rk_live_ rk_test_ whsec_": r"[A-Za-z0-9]{16,}",  # Stripe
+    "AIza ya29. GOCSPX- pypi-AgE": r"[\w-]{20,}",  # Google, PyPI
+    "npm_ hf_ dop_v1_ doo_v1_ shpat_ shpss_ AGE-SECRET-KEY-": r"[A-Za-z0-9]{30,}",
+    "SG.": r"[\w-]{16,64}\.[\w-]{16,}",  # SendGrid
+    "eyJ": r"(?<!-eyJ)[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]*",  # JWT
+}
 _WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-Fa-f]{2}))"
 _KEY_LABEL = r"[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
 # A key that was pasted without its last line is masked as far as its base64 goes.
@@ -39,31 +28,28 @@ _PRIVATE_KEY = (
 )
 _PORT = r"\d{1,5}[/?,;)\"']"
 _PLACEHOLDER = r"(?:\$\{|\$[A-Z_]+\b|<|\{|\*{3}|\[masked\]|\[redacted\])"
-# In these, the first group is the context that makes the rest a secret, and it stays.
-_IN_CONTEXT = (
-    rf"(://(?!git@)[^\s:/?#\[]{{0,200}}:)(?!{_PLACEHOLDER}|{_PORT})\S{{1,500}}(?=@[\w\[])",
-    r"([?&;](?i:password|passwd|pwd|client_secret|access_token|api_?key)=)"
-    rf"(?!{_PLACEHOLDER})[^\s&;\"']{{4,}}",
-    r"((?i:aws_?secret_?access_?key)[\"']?\s{0,3}[=:]\s{0,3}[\"']?)[A-Za-z0-9/+]{40}",
-    r"((?i:authorization)[\"']?:\s{0,3}[\"']?(?i:bearer|basic) )[\w.~+/=-]{20,}",
-    r"(AccountKey=)[A-Za-z0-9+/]{40,}=*",
-)
-
-
-@cache
-def _patterns() -> list[re.Pattern[str]]:
-    token = f"{_WORD_START}(?:{'|'.join(_TOKENS)})"
-    sources = (f"(){_PRIVATE_KEY}", *_IN_CONTEXT, f"(){token}")
-    return [re.compile(source, re.ASCII | re.DOTALL) for source in sources]
+_PARAMETERS = "password= passwd= pwd= client_secret= access_token= api_key= apikey="
+# Lower-case cues, one of which any match holds, and a pattern whose first group stays.
+_SHAPES = {
+    "-----begin": f"(){_PRIVATE_KEY}",
+    "://": rf"(://(?!git@)[^\s:/?#\[]{{0,200}}:)(?!{_PLACEHOLDER}|{_PORT})\S{{1,500}}(?=@[\w\[])",
+    _PARAMETERS: rf"([?&;](?i:{_PARAMETERS.replace(' ', '|')}))(?!{_PLACEHOLDER})[^\s&;\"']{{4,}}",
+    "aws": r"((?i:aws_?secret_?access_?key)[\"']?\s{0,3}[=:]\s{0,3}[\"']?)[A-Za-z0-9/+]{40}",
+    "authorization": r"((?i:authorization[\"']?:\s{0,3}[\"']?(?:bearer|basic)) )[\w.~+/=-]{20,}",
+    "accountkey=": r"(AccountKey=)[A-Za-z0-9+/]{40,}=*",
+    "hooks.slack.com": r"(hooks\.slack\.com/services/)[A-Za-z0-9/]{20,}",
+} | {
+    prefixes.lower(): f"(){_WORD_START}(?:{prefixes.replace('.', '[.]').replace(' ', '|')}){rest}"
+    for prefixes, rest in _TOKENS.items()
+}
 
 
 def mask(text: str) -> str:
-    # Compiling the patterns takes longer than a search, and most text cannot match any.
-    longest = max(map(len, text.split()), default=0)
-    if longest < _SHORTEST_TOKEN and "://" not in text and "PRIVATE KEY" not in text:
-        return text
-    for pattern in _patterns():
-        text = pattern.sub(rf"\1{MASK}", text)
+    """Only a pattern whose cue is there is compiled: all of them take longer than a search."""
+    lower = text.lower()
+    for cues, pattern in _SHAPES.items():
+        if any(map(lower.__contains__, cues.split())):
+            text = re.sub(pattern, rf"\1{MASK}", text, flags=re.ASCII | re.DOTALL)
     return text
 
 
