@@ -50,6 +50,7 @@ def learnings(project, columns="title, frequency"):
     "saved",
     [
         DEVLOG,
+        DEVLOG.replace(" ", "\u00a0").replace("\n", " \n"),
         "\ufeff" + DEVLOG.replace("\n", "\r\n"),
         "\n\n"
         + DEVLOG.replace("\n##", "\n\n\n##")

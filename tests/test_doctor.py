@@ -102,6 +102,15 @@ def test_our_own_checks(project):
     }
 
 
+def test_json_that_cannot_be_searched_is_named(project):
+    project.write(".aioson/brains/b.brain.json", '{"nodes": [],}')
+    project.write(".aioson/context/l.json", '{"title": "t", "evidence": "e",}')
+    assert "b.brain.json is not valid JSON" in project.run("memory:search", "x").err
+    assert project.warnings() == {
+        "skipped_files": [".aioson/context/l.json", ".aioson/brains/b.brain.json"]
+    }
+
+
 def test_a_damaged_store_is_an_error(project):
     project.write(STORE, "not a database, but long enough to be read as one" * 50)
     (failed,) = [it for it in project.json("doctor", code=1)["checks"] if not it["ok"]]

@@ -57,7 +57,7 @@ def _checks_of_log(db: Connection, project: Project, config: Config) -> Iterator
         yield loop.learning_orphans(db, found, totals)
         yield loop.distillation_lag(db)
     yield contents.drift(db, project, survey)
-    yield contents.skipped_files(project, surveyor.tree)
+    yield contents.skipped_files(project, surveyor.tree, found)
     yield contents.index_of_brains(project, found)
     yield contents.unknown_loads(db, surveyor.tree, found, totals)
     yield contents.missed_searches(db, project)

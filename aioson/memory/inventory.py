@@ -1,7 +1,7 @@
 """Records what was found on the disk."""
 
 from base64 import b64encode
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from aioson.events import names
 from aioson.events.event import PROJECT, Data
@@ -10,6 +10,7 @@ from aioson.memory.drift import Difference
 from aioson.memory.survey import Survey, Surveyor
 from aioson.memory.unit import AUTO, Unit
 from aioson.projections import evolution, files, learning_queries
+from aioson.text.jsonl import syntax_error
 from aioson.text.secrets import MASK, mask
 from aioson.workspace.commits import last_commits
 from aioson.workspace.targets import KINDS, File, Target
@@ -92,6 +93,17 @@ def record(unit: Unit, survey: Survey) -> list[Difference]:
     return found
 
 
+def _caveats(file: File, content: Content, stored: Data) -> Iterator[str]:
+    if stored.get("content", "").count(MASK) > content.text.count(MASK):
+        yield f"masked a secret in {file.path}; the file itself still holds it"
+    if file.archived:
+        return
+    if content.data is None:
+        yield f"{file.path} is over the limit of 4 MB, so it is not searchable"
+    elif file.type == "brain" and (error := syntax_error(content.text)):
+        yield f"{file.path} {error}, so it is not searchable"
+
+
 def _record_one(unit: Unit, difference: Difference, commit: Data, *, is_quiet: bool) -> None:
     change, file, before, effect = difference
     data: Data = {"path": file.path, **AUTO, **commit, **unit.place}
@@ -102,10 +114,7 @@ def _record_one(unit: Unit, difference: Difference, commit: Data, *, is_quiet: b
         except FileNotFoundError:  # gone again already; the next look sees what is left
             return
         data |= version(file.type, content)
-        if data.get("content", "").count(MASK) > content.text.count(MASK):
-            unit.notices.append(f"masked a secret in {file.path}; the file itself still holds it")
-        if content.data is None and not file.archived:
-            unit.notices.append(f"{file.path} is over the limit of 4 MB, so it is not searchable")
+        unit.notices += _caveats(file, content, data)
     else:
         data |= {"digest": file.digest, "source": before and before.path}
     if file.type == "learning":

@@ -64,11 +64,15 @@ class Surveyor:
         if file.type != "learning" or file.archived:
             return True
         from aioson.memory.snapshots import parse
+        from aioson.text.jsonl import syntax_error
 
         try:
-            return parse(self.tree.read(file.path).text, file.slug, file.path) is not None
+            text = self.tree.read(file.path).text
         except OSError:
             return False
+        if '"title"' in text and (error := syntax_error(text)):
+            self.tree.skipped[file.path] = error
+        return parse(text, file.slug, file.path) is not None
 
     def _observe(self, type: str, path: str, known: File | None) -> File | None:
         digest = self.tree.digest(path)

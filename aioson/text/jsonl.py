@@ -33,6 +33,14 @@ def objects(
         yield number, value
 
 
+def syntax_error(text: str) -> str | None:
+    try:
+        orjson.loads(text)
+    except orjson.JSONDecodeError as error:
+        return f"is not valid JSON ({error.msg}, line {error.lineno})"
+    return None
+
+
 def lower_keys(value: Any) -> dict[str, Any]:
     """An object whose keys were typed in any case. Anything else counts as an empty one."""
     return {k.strip().lower(): v for k, v in value.items()} if isinstance(value, dict) else {}

@@ -59,13 +59,20 @@ def _markdown() -> "MarkdownIt":
     return MarkdownIt("commonmark").disable(["inline", "text_join"])
 
 
+def _plainly_spaced(text: str) -> str:
+    """Pasted text has no-break spaces, and Markdown sees no bullet or heading before one."""
+    return "\n".join(line.rstrip() for line in text.replace("\u00a0", " ").split("\n"))
+
+
 def _uncommented(text: str) -> str:
     """Comments become blank lines. Markdown would let one that opens inside a bullet end there."""
     return _COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
 
 
 def parse_devlog(text: str) -> Devlog:
-    header, body = frontmatter.split(text, ("agent", "feature", "session_key", "processed_at"))
+    header, body = frontmatter.split(
+        _plainly_spaced(text), ("agent", "feature", "session_key", "processed_at")
+    )
     return Devlog(
         header, list(_bullets(_uncommented(body), max(0, text.count("\n") - body.count("\n"))))
     )
@@ -95,7 +102,9 @@ def _bullets(body: str, lines_before: int) -> Iterator[Bullet]:
 
 
 def parse_note(text: str) -> Devlog:
-    header, body = frontmatter.split(text, ("learning_id", "type", "feature_slug", "title"))
+    header, body = frontmatter.split(
+        _plainly_spaced(text), ("learning_id", "type", "feature_slug", "title")
+    )
     paragraphs = [part.strip() for part in re.split(r"\n\s*\n|(?<=\n)(?=# )", body) if part.strip()]
     heading = next(
         (part[2:].partition("\n")[0].strip() for part in paragraphs if part[:2] == "# "), ""

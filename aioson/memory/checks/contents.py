@@ -11,6 +11,7 @@ from aioson.memory.upkeep import find_drift
 from aioson.projections import evolution, progress
 from aioson.projections.search_index import Scope
 from aioson.text.escaping import shell_word
+from aioson.text.jsonl import syntax_error
 from aioson.workspace import brain_index, config
 from aioson.workspace.project import Project
 from aioson.workspace.targets import File
@@ -24,7 +25,11 @@ def drift(db: Connection, project: Project, survey: Survey) -> Check:
     return check("aioson:drift", items, "the tree differs from the log", "aioson memory:reconcile")
 
 
-def skipped_files(project: Project, tree: Tree) -> Check:
+def skipped_files(project: Project, tree: Tree, found: list[File]) -> Check:
+    for file in found:
+        is_read = file.type == "brain" and not file.archived and file.path not in tree.skipped
+        if is_read and (error := syntax_error(tree.read(file.path).text)):
+            tree.skipped[file.path] = error
     items: list[Data] = [
         {"slug": path, "message": f"{path} {why}"} for path, why in tree.skipped.items()
     ]
