@@ -1,8 +1,9 @@
 """Stems and function words of English and Portuguese. Every word here is folded."""
 
 from functools import lru_cache
+from threading import Lock
 
-import Stemmer
+import snowballstemmer
 
 from aioson.text.words import fold
 
@@ -36,12 +37,15 @@ _ACCENTED = {
 # Plurals that the stemmer leaves apart from their singular.
 _SINGULAR = (("oes", "ao"), ("ais", "al"), ("ns", "m"))
 
-_english = Stemmer.Stemmer("english")
-_portuguese = Stemmer.Stemmer("portuguese", 0)
+_english = snowballstemmer.stemmer("english")
+_portuguese = snowballstemmer.stemmer("portuguese")
+_in_turn = Lock()  # a stemmer keeps the word that it is working on
 
 
+@lru_cache(maxsize=20_000)
 def english_stem(word: str) -> str:
-    return str(_english.stemWord(word))
+    with _in_turn:
+        return str(_english.stemWord(word))
 
 
 @lru_cache(maxsize=20_000)
@@ -52,7 +56,8 @@ def portuguese_stem(word: str) -> str:
     endings = [it for it in _ACCENTED if word.endswith(it) and len(word) > len(it) + 1]
     ending = max(endings, key=len, default="")
     accented = word.removesuffix(ending) + _ACCENTED.get(ending, "")
-    return fold(_portuguese.stemWord(accented)) + _PORTUGUESE_MARK
+    with _in_turn:
+        return fold(_portuguese.stemWord(accented)) + _PORTUGUESE_MARK
 
 
 def leaning(word: str) -> int:
