@@ -6,6 +6,7 @@ from aioson.memory.checks.loop import staleness_window
 from aioson.memory.distillation import reason_for_review
 from aioson.memory.drift import differences
 from aioson.memory.move_decisions import Plan, State, decide_archive, decide_restore
+from aioson.memory.near_duplicates import contradict
 from aioson.workspace.targets import File, Target
 
 RULE = Target("rule", "x")
@@ -56,3 +57,17 @@ def test_only_process_and_quality_become_rules_by_themselves():
 )
 def test_the_staleness_window_grows_for_a_team_that_closes_seldom(months, window):
     assert staleness_window(5, [f"2026-{month:02}-01T00:00:00.000Z" for month in months]) == window
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "opposed"),
+    [
+        ("Use npm, not pnpm", "Use pnpm, not npm", True),
+        ("Run seeding before migrations", "Run the migrations before seeding", True),
+        ("Seed before the tests", "Seed after the tests", True),
+        ("Run migrations before seeding", "Before seeding, run migrations", False),
+        ("Never mock the database", "Don't mock the database", False),
+    ],
+)
+def test_titles_that_say_the_opposite(one, other, opposed):
+    assert contradict(one, other) == opposed

@@ -68,6 +68,25 @@ def test_a_devlog_is_read_however_it_was_saved(project, saved):
     assert path.read_bytes() == saved.encode()
 
 
+def test_placeholders_are_no_lessons_and_other_ways_to_give_a_type_are_read(project):
+    bullets = (
+        "None this session.",
+        "No new learnings",
+        "**Gotcha:** One",
+        "(preference) Two",
+        "Domain:\n  - Three\n    - why",
+    )
+    project.devlog("1", *bullets, "Nothing runs before the migrations")
+    project.write("aioson-logs/devlog-2.md", "## Key Learnings\n- Four\n")
+    assert "'## Key Learnings' was passed over" in project.run("devlog:process").err
+    assert learnings(project, "type, title, evidence") == [
+        ("quality", "One", None),
+        ("preference", "Two", None),
+        ("domain", "Three", "- why"),
+        ("process", "Nothing runs before the migrations", None),
+    ]
+
+
 def test_a_devlog_counts_once_however_often_it_is_repeated_edited_or_renamed(project):
     project.devlog("1", "One", "one.", "ONE", header="feature: project")
     project.run("devlog:process")

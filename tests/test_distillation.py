@@ -15,7 +15,7 @@ def notifications(project):
 
 def test_one_lesson_in_three_features_is_one_promoted_learning(project):
     for feature, title in zip(
-        "abc", ("Seed the DB last", "seed the db last.", "SEED  the DB last"), strict=True
+        "abc", ("Seed the DB last", "seed the db last.", "**SEED  the DB last**"), strict=True
     ):
         reply = project.json(
             "learning:add", f"--title={title}", f"--feature={feature}", f"--evidence=in {feature}"

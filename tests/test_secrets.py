@@ -32,6 +32,8 @@ def holders(folder, text):
         (f"a {KEY}\n-----END RSA PRIVATE KEY----- b", "a [masked] b"),
         (f"{KEY}\nand then", "[masked]\nand then"),
         ("postgres://app:p@ss/w0rd@db/x", "postgres://app:[masked]@db/x"),
+        ("Authorization: Basic " + "dXNlcjpwYXNz", "Authorization: Basic [masked]"),
+        ("X-Api-Key: " + "a1" * 12, "X-Api-Key: [masked]"),
         ("redis://:123#ab@db", "redis://:[masked]@db"),
         ("amqp://me@example.com:pw@host/", "amqp://me@example.com:[masked]@host/"),
         (
@@ -47,7 +49,7 @@ def test_known_shapes_are_masked_once(text, masked):
 @pytest.mark.parametrize(
     "text",
     [
-        "the token expires", "0123456789abcdef" * 4, "task-management-for-the-whole-team-board",
+        "the token expires", "Authorization: Basic authentication is off", "0123456789abcdef" * 4, "task-management-for-the-whole-team-board",
         "sk-learn-is-not-a-key-at-all-really", "http://localhost:3000/a@b", "ssh://git@example.com:org/repo@v1",
         "http://localhost:3000,admin@example.com", "postgres://app:${PASSWORD}@db", "a PRIVATE KEY is secret",
     ],

@@ -32,6 +32,7 @@ def run(session: Session, args: Namespace) -> Reply:
     session.notice(
         "earlier exports, reports and git commits still hold the text; revoke it if you can"
     )
+    session.notice("to check, use --dry-run and not a search, whose query would be logged")
     reply = Reply(done, _lines(done))
     return reply.failing("text_remains", _remains(done)) if done.remains_in else reply
 
@@ -55,7 +56,8 @@ def _remains(done: Redaction) -> str:
 
 
 def _lines(done: Redaction) -> Iterator[str]:
-    yield f"{terminal.dry(done.dry_run)}redacted {terminal.counted(len(done.sequences), 'event')}"
+    did = "dry run: would redact" if done.dry_run else "redacted"
+    yield f"{did} {terminal.counted(len(done.sequences), 'event')}"
     yield from (f"still holds the text: {path}" for path in done.files)
     yield from (
         f"this id still spells its words, and cannot change: {id}" for id in done.similar_ids

@@ -29,8 +29,8 @@ def describe(done: Distillation, most_pairs: int | None = None) -> Iterator[str]
     yield from (f"for review: {id}" for id in done.for_review)
     yield from (f"already a rule: {id}" for id in done.linked)
     for pair in done.merge_candidates[:most_pairs]:
-        if pair.conflicting:
-            yield f"may contradict each other: {pair.id} and {pair.other}"
-        else:
+        relation = "may contradict" if pair.conflicting else "alike"
+        yield f'{relation}: "{pair.title}" and "{pair.other_title}"'
+        if not pair.conflicting:
             flags = f"--id={shell_word(pair.id)} --into={shell_word(pair.other)}"
-            yield f"alike: aioson learning:merge {flags}"
+            yield f"    aioson learning:merge {flags}"

@@ -10,7 +10,7 @@ from types import ModuleType
 GROUPS = {
     "Everyday": {
         "context:load": "record that an agent loaded a rule or brain",
-        "memory:search": "search learnings, rules and brains",
+        "memory:search": "search learnings, or with --surface rules and brains",
         "learning:add": "record a lesson",
         "devlog:process": "record the lessons in devlogs",
         "feature:close": "close a feature, and distil learnings into rules",

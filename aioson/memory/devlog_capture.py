@@ -109,6 +109,10 @@ def _parse(session: Session, path: str, text: str, problems: list[str]) -> _Wait
         "session": header.get("session_key") or path.rpartition("/")[2],
         "id": header.get("learning_id"),
     }
+    if not bullets and not is_note and (heading := devlogs.overlooked_heading(text)):
+        session.notice(
+            f"{path}: {heading!r} was passed over; the heading must start with Learnings"
+        )
     found = []
     for bullet in bullets:
         given = {"title": bullet.title, "type": bullet.tag, "evidence": bullet.evidence}

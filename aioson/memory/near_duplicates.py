@@ -32,6 +32,7 @@ _NEGATIONS = frozenset(
         "sem",
     }
 )
+_PIVOTS = _NEGATIONS | {"before", "after", "over", "instead", "than", "antes", "depois", "vez"}
 _OPPOSITES = (
     ("before", "after"), ("enable", "disable"), ("allow", "deny"), ("antes", "depois"),
 )  # fmt: skip
@@ -41,15 +42,31 @@ _OPPOSITES = (
 class Candidate:
     id: str
     other: str
+    title: str
+    other_title: str
     similarity: int
     conflicting: bool  # they seem to say opposite things
 
 
 def contradict(first: str, second: str) -> bool:
-    one, other = set(tokens(first)), set(tokens(second))
-    differing = one ^ other
-    is_negated = one.isdisjoint(_NEGATIONS) != other.isdisjoint(_NEGATIONS)
-    return is_negated or any(differing.issuperset(pair) for pair in _OPPOSITES)
+    one, other = tokens(first), tokens(second)
+    if _NEGATIONS.isdisjoint(one) != _NEGATIONS.isdisjoint(other):
+        return True
+    if any((set(one) ^ set(other)).issuperset(pair) for pair in _OPPOSITES):
+        return True
+    return any(_changes_sides(one, other, word) for word in _PIVOTS.intersection(one, other))
+
+
+def _changes_sides(one: list[str], other: list[str], pivot: str) -> bool:
+    """As in "npm, not pnpm" and "pnpm, not npm"."""
+    (left, right), (other_left, other_right) = (
+        [
+            set(map(english_stem, side)) - FUNCTION_WORDS
+            for side in (it[: it.index(pivot)], it[it.index(pivot) + 1 :])
+        ]
+        for it in (one, other)
+    )
+    return bool(left & other_right and right & other_left)
 
 
 @lru_cache(maxsize=20_000)
@@ -102,5 +119,9 @@ class Finder:
             score = 0 if pair in self._named else similarity(title, other_title)
             if score >= MIN_SIMILARITY:
                 self._named.add(pair)
-                ids = (id, other_id) if row > other_row else (other_id, id)
-                yield Candidate(*ids, score, contradict(title, other_title))
+                newer, older = sorted(
+                    [(row, id, title), (other_row, other_id, other_title)], reverse=True
+                )
+                yield Candidate(
+                    newer[1], older[1], newer[2], older[2], score, contradict(title, other_title)
+                )

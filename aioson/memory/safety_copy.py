@@ -117,6 +117,7 @@ def restore(unit: Unit) -> None:
     if unit.head.sequence:
         unit.notices.append(
             f"the store was gone; restored {unit.head.sequence} events from the safety copy {path}"
+            " (it lacks any loads and searches since the last other write)"
         )
 
 

@@ -11,7 +11,7 @@ from aioson.text.words import is_unspaced, split_humps, tokens
 _OPERATORS = str.maketrans("", "", '*()^:+-"')
 # BM25 adds up repeated phrases, which is what puts "C++" above a plain "C".
 _SIGN_WEIGHT = 3
-_NEAR = 5  # words that are neighbours in the query count again where they are this close
+_NEAR = 8  # words that are neighbours in the query count again where they are this close
 
 
 def sanitized(query: str) -> str:

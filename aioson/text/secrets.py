@@ -28,6 +28,7 @@ _PRIVATE_KEY = (
 )
 _PORT = r"\d{1,5}[/?,;)\"']"
 _PLACEHOLDER = r"(?:\$\{|\$[A-Z_]+\b|<|\{|\*{3}|\[masked\]|\[redacted\])"
+_COLON = r"[\"']?:\s{0,3}[\"']?"
 _PARAMETERS = "password= passwd= pwd= client_secret= access_token= api_key= apikey="
 # Lower-case cues, one of which any match holds, and a pattern whose first group stays.
 _SHAPES = {
@@ -35,7 +36,9 @@ _SHAPES = {
     "://": rf"(://(?!git@)[^\s:/?#\[]{{0,200}}:)(?!{_PLACEHOLDER}|{_PORT})\S{{1,500}}(?=@[\w\[])",
     _PARAMETERS: rf"([?&;](?i:{_PARAMETERS.replace(' ', '|')}))(?!{_PLACEHOLDER})[^\s&;\"']{{4,}}",
     "aws": r"((?i:aws_?secret_?access_?key)[\"']?\s{0,3}[=:]\s{0,3}[\"']?)[A-Za-z0-9/+]{40}",
-    "authorization": r"((?i:authorization[\"']?:\s{0,3}[\"']?(?:bearer|basic)) )[\w.~+/=-]{20,}",
+    "authorization": rf"((?i:authorization{_COLON}(?:bearer|token)) )[\w.~+/=-]{{16,}}",
+    "basic": rf"((?i:authorization{_COLON}basic) )(?![a-z]+\b)[A-Za-z0-9+/]{{8,}}=*",
+    "x-api-key x-auth-token": rf"((?i:x-api-key|x-auth-token){_COLON})[\w.~+/=-]{{16,}}",
     "accountkey=": r"(AccountKey=)[A-Za-z0-9+/]{40,}=*",
     "hooks.slack.com": r"(hooks\.slack\.com/services/)[A-Za-z0-9/]{20,}",
 } | {

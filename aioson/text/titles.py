@@ -15,7 +15,7 @@ _RESERVED_NAMES = {"readme", "con", "prn", "aux", "nul"} | {
 
 def title_key(title: str) -> str:
     """The title without what varies between two tellings: case, accents, spacing, a full stop."""
-    plain = " ".join(fold(title).split())
+    plain = " ".join(fold(title).replace("**", "").split())
     return (plain.rstrip(".!;,。 ") or plain).translate(_DECORATION)
 
 

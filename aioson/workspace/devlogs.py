@@ -17,12 +17,22 @@ DEVLOGS = "aioson-logs"
 NOTES = ".aioson/learnings"
 TAGS = ("process", "quality", "domain", "preference", "gotcha", "resolution")
 
-_TAG = re.compile(rf"[*_`]*\[ *({'|'.join(TAGS)}) *\](?!\()[*_`]*[ :]*", re.IGNORECASE)
+_TAG = re.compile(
+    rf"[*_`]*(?:[\[(] *({'|'.join(TAGS)}) *[\])](?!\()|\*\*({'|'.join(TAGS)}):?\*\*)[*_`]*[ :]*",
+    re.IGNORECASE,
+)
 _CHECKBOX = re.compile(r"\[[ xX]\] +")
 # The first group stays: code, or all that follows a comment that is never closed.
 _COMMENT = re.compile(r"(```.*?(?:```|\Z)|`[^`\n]*`|<!--(?!.*?-->).*)|<!--.*?-->", re.DOTALL)
 _SECTION = re.compile(r"[\W\d_]*learnings", re.IGNORECASE)
-_NOTHING = ("", "none", "n/a", "nothing", "nenhum", "nenhuma")
+_OTHER_SECTION = re.compile(r"^(?:#+ |\*\*).{0,40}(?:learn|lesson|aprendi).*", re.I | re.MULTILINE)
+# An agent that had nothing to say says so, often in the same words.
+_NOTHING = re.compile(
+    r"\W*(?:(?:none|n/a|nothing|nenhuma?|nada|no (?:new )?(?:learnings?|lessons?))"
+    r"(?: (?:new|notable|yet|today|to (?:report|note|add)"
+    r"|(?:in |for )?this \w+|novo|nesta \w+))*)?\W*",
+    re.IGNORECASE,
+)
 
 
 class Bullet(NamedTuple):
@@ -78,7 +88,7 @@ def parse_devlog(text: str) -> Devlog:
     )
 
 
-def _bullets(body: str, lines_before: int) -> Iterator[Bullet]:
+def _bullets(body: str, lines_before: int, default: str = "process") -> Iterator[Bullet]:
     tokens, lines = _markdown().parse(body), body.split("\n")
     section = ""  # the tag of the open Learnings heading, such as h2
     for place, token in enumerate(tokens):
@@ -96,9 +106,19 @@ def _bullets(body: str, lines_before: int) -> Iterator[Bullet]:
             title = title[tag.end() :] if tag else title
             rest = "\n".join(lines[(first.map or token.map)[1] : token.map[1]])
             evidence = textwrap.dedent(rest).strip()
-            if title.lower().strip("().-—_* ") not in _NOTHING:
-                line = lines_before + token.map[0] + 1
-                yield Bullet(line, tag[1].lower() if tag else "process", title, evidence)
+            line = lines_before + token.map[0] + 1
+            type = (tag[1] or tag[2]).lower() if tag else default
+            group = title.strip("*_: ").lower() or (type if tag else "")
+            if group in TAGS and evidence:
+                yield from _bullets(f"# Learnings\n{evidence}", line - 1, group)  # grouped by type
+            elif not _NOTHING.fullmatch(title):
+                yield Bullet(line, type, title, evidence)
+
+
+def overlooked_heading(text: str) -> str | None:
+    """A heading that looks as if lessons stand under it, in a devlog that gave none."""
+    found = _OTHER_SECTION.search(text)
+    return found[0].strip() if found and not _SECTION.match(found[0].replace("**", "x")) else None
 
 
 def parse_note(text: str) -> Devlog:

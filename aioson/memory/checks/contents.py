@@ -64,8 +64,8 @@ def index_of_brains(project: Project, found: list[File]) -> Check:
                 "message": f"{path} is {problem}",
             }
             for paths, problem in (
-                (listed - active, "listed but missing"),
-                (active - listed, "not listed"),
+                (listed - active, "archived or gone; take it out of the index"),
+                (active - listed, "not in the index, so agents will not find it"),
             )
             for path in sorted(paths)
         ]
