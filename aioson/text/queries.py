@@ -11,6 +11,7 @@ from aioson.text.words import is_unspaced, split_humps, tokens
 _OPERATORS = str.maketrans("", "", '*()^:+-"')
 # BM25 adds up repeated phrases, which is what puts "C++" above a plain "C".
 _SIGN_WEIGHT = 3
+_WORD_WEIGHT = 2  # against nearness
 _NEAR = 8  # words that are neighbours in the query count again where they are this close
 
 
@@ -70,6 +71,7 @@ def any_word(query: str) -> str:
     found: list[str] = []
     for chunk in dict.fromkeys(query.split()):
         found += [phrase for phrase in _spellings_and_parts(chunk) if phrase not in found]
+    found *= _WORD_WEIGHT
     neighbours = dict.fromkeys(pairwise(content_words(query)))
     found += [
         f"NEAR({one} {other}, {_NEAR})"
