@@ -1,8 +1,8 @@
 """Runs one verb: parses, calls, renders, and gives the exit code."""
 
+import argparse
 import gc
 import os
-from argparse import Namespace
 from contextlib import suppress
 
 from aioson import __version__
@@ -20,6 +20,8 @@ def run(arguments: list[str]) -> int:
         from aioson.commands.completion import complete
 
         complete()
+    # Our texts are English, and looking for argparse's translations costs each verb 2%.
+    vars(argparse)["_"] = str
     gc.set_threshold(_COLLECT_EVERY)
     gc.enable()
     try:
@@ -60,7 +62,7 @@ def _dispatch(arguments: list[str]) -> Reply:
     return _call(verb, parsing.parse(parser, rest))
 
 
-def _call(verb: str, args: Namespace) -> Reply:
+def _call(verb: str, args: argparse.Namespace) -> Reply:
     from aioson.memory.session import Session
 
     module = verbs.module(verb)

@@ -13,7 +13,7 @@ def restore(project, target, *flags):
     return project.json("memory:restore", f"--id={target}", *flags)
 
 
-def test_the_contracts_archive_and_restore(project):
+def test_an_archive_and_a_restore_with_their_replies_and_rows(project):
     project.rule("legacy")
     done = project.run(
         "memory:archive", "--id=rule:legacy", "--reason=obsoleta", "--feature=authn", "--json"

@@ -7,7 +7,7 @@ import pytest
 from tests.support import STORE
 
 
-def test_the_contracts_layout(project):
+def test_the_layout_in_text_and_json(project):
     project.learn("authn-refresh-token-ttl", 4, evidence="Autenticação JWT: TTL de 7 dias.")
     project.learn(
         "Validar claim 'aud' na autenticação com JWT.",

@@ -52,7 +52,7 @@ def run(session: Session, args: Namespace) -> Reply:
     except InvalidInput as error:
         if error.reason != "query_unparseable":
             raise
-        # The contract counts this as an answer, not as an error.
+        # Scripts written for the Node tool expect exit code 0 here.
         answer = {"ok": False, "reason": error.reason, "message": error.message}
         return Reply(answer, [f'0 results for "{query}" (query_unparseable: {error.message})'])
     return Reply(found, _lines(found))

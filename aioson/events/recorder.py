@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from typing import cast
 
 from eventsourcing.persistence import StoredEvent
@@ -12,6 +13,7 @@ from aioson.events.event import Event, encode
 from aioson.events.log import NOT_ROUTINE
 from aioson.events.store import FORMAT
 
+_ROWS_AT_ONCE = 10_000
 _GUARDS = {
     "update": "UPDATE ON stored_events",
     "delete": "DELETE ON stored_events",
@@ -61,8 +63,9 @@ class Recorder(SQLiteApplicationRecorder):
     def append(self, events: Iterable[tuple[Event, bytes]]) -> None:
         """Each event comes with its line."""
         rows = (StoredEvent(it.subject, it.sequence, it.type, line) for it, line in events)
-        # The recorder only iterates, so a whole log can stream through it.
-        self.insert_events(cast("Sequence[StoredEvent]", rows))
+        # The recorder only iterates, so no more than one event is held, but it lists the row ids.
+        while self.insert_events(cast("Sequence[StoredEvent]", islice(rows, _ROWS_AT_ONCE))):
+            pass
 
     def redact(self, events: Iterable[Event]) -> None:
         """The one change that is ever made to stored events."""

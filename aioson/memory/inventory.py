@@ -43,17 +43,15 @@ def version(type: str, content: Content) -> Data:
     return data
 
 
-def record_target(unit: Unit, target: Target, surveyor: Surveyor | None = None) -> Survey:
-    survey = (surveyor or Surveyor(unit.db, unit.project)).target(target)
-    record(unit, survey)
-    return survey
+def record_target(unit: Unit, target: Target) -> None:
+    record(unit, Surveyor(unit.db, unit.project).target(target))
 
 
 def record_kinds(unit: Unit, kinds: Iterable[str], *, thorough: bool = False) -> list[Difference]:
     return record(unit, Surveyor(unit.db, unit.project).everything(kinds, thorough=thorough))
 
 
-def take_inventory(unit: Unit, *, always_note: bool = True) -> list[Difference]:
+def take_inventory(unit: Unit, *, always_note: bool = True) -> None:
     """Compare every file of this tree with the log."""
     project, scans = unit.project, files.scans(unit.db)
     if scans and project.tree not in scans:
@@ -65,7 +63,6 @@ def take_inventory(unit: Unit, *, always_note: bool = True) -> list[Difference]:
             _return_to_main(unit, tree)
     if found or always_note:
         unit.append(names.TREE_SCANNED, PROJECT, unit.place)
-    return found
 
 
 def _return_to_main(unit: Unit, tree: str) -> None:

@@ -16,7 +16,7 @@ _NEAR = 8  # words that are neighbours in the query count again where they are t
 
 
 def sanitized(query: str) -> str:
-    """The contract's form of a query: each word quoted, without FTS5's operators."""
+    """The query as `sanitized_query` shows it: each word quoted, without FTS5's operators."""
     return " ".join(f'"{word}"' for word in query.translate(_OPERATORS).split())
 
 
@@ -44,8 +44,8 @@ def _spellings(chunk: str) -> tuple[str, ...]:
     words = tokens(chunk)
     if not words:
         return ()
-    contract = [word.rstrip("#") for word in tokens(chunk.translate(_OPERATORS))]
-    rows = [words, contract, tokens(split_humps(chunk))]
+    as_sanitized = [word.rstrip("#") for word in tokens(chunk.translate(_OPERATORS))]
+    rows = [words, as_sanitized, tokens(split_humps(chunk))]
     if whole := joined(words):
         rows.append([whole])
     found = list(dict.fromkeys(phrase for row in rows for phrase in phrases(row)))

@@ -1,6 +1,5 @@
 """The part of a user's own text that best shows why it matched."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import lru_cache
@@ -11,7 +10,6 @@ from aioson.text.words import fold, tokens
 
 WIDTH = 200
 _LEAD = 40
-_LONG = 600
 _ENOUGH_MATCHES = 500
 
 
@@ -31,6 +29,9 @@ class Snippets:
             for term in _terms_of(chunk)
         }
         self._wanted = frozenset(self._places)
+        # Stemming every word is slow, and a stem keeps its word's beginning.
+        stems = {term.rstrip("_") for term in self._wanted}
+        self._beginnings = tuple({stem[: 2 if len(stem) < 5 else 3] for stem in stems})
 
     def best(self, *texts: str) -> str:
         """A window on the text that holds most of the query's words; the first wins a tie."""
@@ -49,16 +50,16 @@ class Snippets:
                 )
             offset += len(chunk) + 1
 
+    def _may_match(self, piece: str) -> bool:
+        if piece.isalpha() and piece.isascii() and piece.islower():  # one word, as most are
+            return piece.startswith(self._beginnings)
+        return any(map(fold(piece).__contains__, self._beginnings))
+
     def _window(self, text: str) -> tuple[int, str]:
-        pieces = self._pieces(text)
-        if len(text) > _LONG:  # stemming it all is slow, and a stem keeps its word's beginning
-            beginnings = {term.rstrip("_")[: 2 if len(term) < 6 else 3] for term in self._wanted}
-            is_likely = re.compile("|".join(map(re.escape, beginnings))).search
-            pieces = (piece for piece in pieces if is_likely(fold(piece[1])))
         starts: list[int] = []
         matches: list[set[int]] = []
-        for start, piece in pieces:
-            if found := self._wanted & _terms_of(piece):
+        for start, piece in self._pieces(text):
+            if self._may_match(piece) and (found := self._wanted & _terms_of(piece)):
                 starts.append(start)
                 matches.append({self._places[term] for term in found})
                 if len(starts) == _ENOUGH_MATCHES:

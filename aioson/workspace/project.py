@@ -33,7 +33,8 @@ class Project(NamedTuple):
         return next(filter(os.path.isfile, places), None)
 
     def join(self, path: str) -> str:
-        return os.path.join(self.root, *path.split("/"))
+        # In one piece: on Windows, a part such as `C:x` would start the path again.
+        return os.path.join(self.root, path.replace("/", os.sep))
 
     def beside_store(self, name: str) -> str:
         return os.path.join(os.path.dirname(self.store), name)
