@@ -34,6 +34,9 @@ def holders(folder, text):
         ("postgres://app:p@ss/w0rd@db/x", "postgres://app:[masked]@db/x"),
         ("Authorization: Basic " + "dXNlcjpwYXNz", "Authorization: Basic [masked]"),
         ("X-Api-Key: " + "a1" * 12, "X-Api-Key: [masked]"),
+        ("dor_v1_" + "a1" * 32, "[masked]"),
+        ("shpca_" + "a1" * 16, "[masked]"),
+        ("shppa_" + "a1" * 16, "[masked]"),
         ("redis://:123#ab@db", "redis://:[masked]@db"),
         ("amqp://me@example.com:pw@host/", "amqp://me@example.com:[masked]@host/"),
         (

@@ -15,7 +15,8 @@ _TOKENS = {
     "sk-": r"(?=[\w-]{0,30}[A-Za-z0-9]{20})[\w-]{20,}",
     "sk_live_ sk_test_ rk_live_ rk_test_ whsec_": r"[A-Za-z0-9]{16,}",  # Stripe
     "AIza ya29. GOCSPX- pypi-AgE": r"[\w-]{20,}",  # Google, PyPI
-    "npm_ hf_ dop_v1_ doo_v1_ shpat_ shpss_ AGE-SECRET-KEY-": r"[A-Za-z0-9]{30,}",
+    "npm_ hf_ AGE-SECRET-KEY-": r"[A-Za-z0-9]{30,}",
+    "dop_v1_ doo_v1_ dor_v1_ shpat_ shpca_ shppa_ shpss_": r"[A-Za-z0-9]{30,}",
     "SG.": r"[\w-]{16,64}\.[\w-]{16,}",  # SendGrid
     "eyJ": r"(?<!-eyJ)[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]*",  # JWT
 }
