@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from aioson import __version__
 from aioson.commands import parsing, terminal, verbs
-from aioson.commands.reply import Reply
+from aioson.commands.reply import Reply, failure
 from aioson.errors import AiosonError, InvalidInput, explained
 from aioson.text.escaping import json_bytes
 
@@ -84,8 +84,7 @@ def _render(reply: Reply, as_json: bool) -> int:
 def _fail(error: AiosonError, arguments: list[str]) -> int:
     with suppress(OSError):
         if "--json" in arguments:
-            failure = {"ok": False, "reason": error.reason, "message": error.message}
-            terminal.write(json_bytes(failure) + b"\n")
+            terminal.write(json_bytes(failure(error.reason, error.message)) + b"\n")
             return 1
     terminal.notice(f"error: {error.message}")
     return 1

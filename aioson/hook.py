@@ -41,7 +41,7 @@ def _record_load(root: str, path: str, agent: str | None, session_id: str | None
     from aioson.workspace.targets import target_at
 
     target, root = target_at(path), os.path.realpath(root)
-    if not target or target.type == "learning" or root == home():
+    if not target or root == home():
         return
     if os.path.isdir(os.path.join(root, ".aioson")):
         with Session(project_at(root), on_notice=lambda text: None) as session:

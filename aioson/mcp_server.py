@@ -1,8 +1,9 @@
 """The MCP server: what an agent may do, over stdio. One process is one session."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal
 from uuid import uuid4
 
 from mcp.server.mcpserver import MCPServer
@@ -17,7 +18,6 @@ from aioson.memory.history import History, history
 from aioson.memory.session import Session
 from aioson.text.fields import MAX_LIMIT
 
-Result = TypeVar("Result")
 Limit = Annotated[int, Field(ge=1, le=MAX_LIMIT)]
 Agent = Annotated[str, Field(description="Your role, such as dev or qa")]
 Feature = Annotated[str | None, Field(description="Slug of the feature that you are working on")]
@@ -46,9 +46,10 @@ class Listing:
     total: int
 
 
-def _call(operation: Callable[[], Result]) -> Result:
+@contextmanager
+def _as_tool_error() -> Iterator[None]:
     try:
-        return operation()
+        yield
     except AiosonError as error:
         raise ToolError(f"{error.reason}: {error.message}") from None
 
@@ -71,8 +72,8 @@ def build(session: Session) -> MCPServer:
         match: Literal["all", "any"] = "all",
     ) -> searching.Found:
         """Find learnings, rules or brain nodes. `results` hold every word; `closest`, some."""
-        return _call(
-            lambda: searching.search(
+        with _as_tool_error():
+            return searching.search(
                 session,
                 query,
                 limit=limit,
@@ -81,7 +82,6 @@ def build(session: Session) -> MCPServer:
                 match=match,
                 session_id=session_id,
             )
-        )
 
     @server.tool(title="Load a rule or brain", annotations=_APPENDS)
     async def context_load(
@@ -90,8 +90,9 @@ def build(session: Session) -> MCPServer:
         feature: Feature = None,
     ) -> Context:
         """Return the text of a rule, a brain or a brain's node, and record that you loaded it."""
-        text = _call(lambda: loading.text_of(session, target))
-        _call(lambda: loading.load(session, target, agent, feature=feature, session_id=session_id))
+        with _as_tool_error():
+            text = loading.text_of(session, target)
+            loading.load(session, target, agent, feature=feature, session_id=session_id)
         return Context(target, text is not None, text)
 
     @server.tool(
@@ -106,8 +107,8 @@ def build(session: Session) -> MCPServer:
         agent: Agent = "mcp",
     ) -> adding.Added:
         """Record a lesson. One that several sessions record becomes a rule at the next close."""
-        return _call(
-            lambda: adding.add_learning(
+        with _as_tool_error():
+            return adding.add_learning(
                 session,
                 title,
                 evidence=evidence,
@@ -117,7 +118,6 @@ def build(session: Session) -> MCPServer:
                 session_id=session_id,
                 agent=agent,
             )
-        )
 
     @server.tool(title="List the memory", annotations=_READS)
     async def memory_list(
@@ -127,7 +127,8 @@ def build(session: Session) -> MCPServer:
         offset: Annotated[int, Field(ge=0)] = 0,
     ) -> Listing:
         """List rules, brains and learnings with status and loads. `total` counts all pages."""
-        items = _call(lambda: listing.list_items(session, type=type, status=status))
+        with _as_tool_error():
+            items = listing.list_items(session, type=type, status=status)
         return Listing(items[offset : offset + limit], len(items))
 
     @server.tool(title="Tell a target's history", annotations=_READS)
@@ -136,6 +137,7 @@ def build(session: Session) -> MCPServer:
         diff: bool = False,
     ) -> History:
         """Tell when a target was created, changed, archived or restored, by whom and why."""
-        return _call(lambda: history(session, id, diff=diff))
+        with _as_tool_error():
+            return history(session, id, diff=diff)
 
     return server

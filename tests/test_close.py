@@ -79,6 +79,11 @@ def test_a_missing_file_or_table_is_added(project, written, start):
     assert project.read(FEATURES) == f"{start}{HEADER}| a\\|b | done | — | {today()} |\n"
 
 
+def test_a_slug_that_the_table_would_misread_is_refused_before_a_store_is_made(project):
+    assert project.refusal("feature:close", "--slug=*x*", "--verdict=PASS")[0] == "invalid_slug"
+    assert list((project / ".aioson").iterdir()) == []
+
+
 def test_utf16_is_refused_and_left_alone(project):
     path = project.write(FEATURES, (HEADER + ROW).encode("utf-16"))
     assert "UTF-16" in project.refusal("feature:close", "--slug=cart", "--verdict=PASS")[1]

@@ -9,7 +9,7 @@ from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from aioson.commands import parsing
-from aioson.commands.reply import Reply
+from aioson.commands.reply import Reply, failure
 from aioson.errors import InvalidInput, NotFound
 from aioson.memory.searching import SURFACES, Found, Hit, search
 from aioson.memory.session import Session
@@ -53,7 +53,7 @@ def run(session: Session, args: Namespace) -> Reply:
         if error.reason != "query_unparseable":
             raise
         # Scripts written for the Node tool expect exit code 0 here.
-        answer = {"ok": False, "reason": error.reason, "message": error.message}
+        answer = failure(error.reason, error.message)
         return Reply(answer, [f'0 results for "{query}" (query_unparseable: {error.message})'])
     return Reply(found, _lines(found))
 

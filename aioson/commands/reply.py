@@ -18,5 +18,8 @@ class Reply(NamedTuple):
 
     def failing(self, reason: str, message: str) -> "Reply":
         """The same reply with exit code 1, for a result that is bad news."""
-        failure = {**self.document(), "ok": False, "reason": reason, "message": message}
-        return Reply(failure, self.lines, 1)
+        return Reply(self.document() | failure(reason, message), self.lines, 1)
+
+
+def failure(reason: str, message: str) -> dict[str, Any]:
+    return {"ok": False, "reason": reason, "message": message}

@@ -104,8 +104,8 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[s
         yield coloured("dim", line) if row is first[0] else line
 
 
-def indented(text: str, by: str = "    ") -> list[str]:
-    return [(by + line).rstrip() for line in text.replace("\r\n", "\n").split("\n")]
+def indented(text: str) -> list[str]:
+    return [f"    {line}".rstrip() for line in text.replace("\r\n", "\n").split("\n")]
 
 
 def counted(count: int, noun: str) -> str:

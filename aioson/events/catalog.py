@@ -146,7 +146,8 @@ CATALOG = {
 def mismatch(shape: Any, value: Any, where: str = "data") -> str | None:
     """How `value` departs from `shape`. Keys that the shape does not name are allowed."""
     expected = shape if isinstance(shape, type) else type(shape)
-    if type(value).__name__ != expected.__name__:
+    actual = type(value)
+    if actual is not expected:
         return f"{where} is not of type {expected.__name__}"
     if expected is list:
         return next(filter(None, (mismatch(shape[0], item, f"{where}[]") for item in value)), None)

@@ -16,7 +16,7 @@ from aioson.projections import evolution, files, learning_queries
 from aioson.text import fields, times
 from aioson.workspace import tree
 from aioson.workspace.project import Project
-from aioson.workspace.targets import Target, can_have_file, parse_target
+from aioson.workspace.targets import Target, can_have_file, is_archived, parse_target
 
 
 @dataclass
@@ -160,7 +160,7 @@ def _index_entries(unit: Unit, target: Target, source: str) -> Data | None:
         return None
     if not index:
         return None
-    if "/_archived/" not in source:
+    if not is_archived(source):
         return brain_index.removal_of(index, target)
     if target.path in index.paths():
         return None

@@ -46,10 +46,8 @@ def close_feature(
         "residual": fields.optional_text("residual", residual, session.notice),
         **actors.acting(session.project),
     }
-    with session.explained():
-        table = features.decode(_read_table(session.project) or b"")
-        slug = features.spelled(table, slug)
-        features.with_closed(table, slug, "", "")  # any refusal comes before a store is created
+    with session.explained():  # any refusal comes before a store is created
+        slug = features.spelled(features.decode(_read_table(session.project) or b""), slug)
     skipped = data["skipped"] = _reason_to_skip(session.project, slug, verdict, distill)
     _record_close(session, slug, data)
     result, error = (None, None) if skipped else _run_hook(session, slug)
@@ -116,7 +114,7 @@ def _run_hook(session: Session, slug: str) -> tuple[Distillation | None, str | N
     try:
         return distillation.run(session, load_config(session.project), slug), None
     except Exception as error:  # whatever went wrong, the feature stays closed
-        reason = (str(error) or type(error).__name__).replace(session.project.root + os.sep, "")
+        reason = session.project.without_root(str(error) or type(error).__name__)
     try:
         with session.write() as unit:
             distillation.record_failure(unit, slug, reason)

@@ -56,11 +56,8 @@ def merge_learnings(
             if fields.slug(id) == fields.slug(into):
                 raise Refused("same_learning", f"cannot merge learning:{old.id} into itself")
             return detail(unit.db, kept.id)
-        for row in (old, kept):
-            if row.status == "archived":
-                raise Refused(
-                    "learning_archived", f"learning:{row.id} is archived; restore it first"
-                )
+        finding.refuse_archived(old)
+        finding.refuse_archived(kept)
         if is_opposite := contradict(old.title, kept.title):
             rule = f", but {old.promoted_to} still states the first" if old.promoted_to else ""
             unit.notices.append(

@@ -143,7 +143,7 @@ def _record(
         check_time()
         known = (
             capture.match(unit.db, lesson)
-            or capture.match(unit.db, lesson._replace(id=None))
+            or (capture.match(unit.db, lesson._replace(id=None)) if lesson.id else None)
             or next((it for it in redacted if stands_for(it.title, lesson.title)), None)
         )
         if known and known.adopted and devlog.node_read_it:

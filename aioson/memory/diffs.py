@@ -4,6 +4,7 @@ from aioson.events import names
 from aioson.events.event import Event
 from aioson.projections.documents import content_of
 from aioson.projections.files import MAIN
+from aioson.workspace.targets import is_archived
 
 _LEARNING_TEXT = (names.LEARNING_ADDED, names.LEARNING_SEEN, names.LEARNING_EDITED)
 
@@ -34,7 +35,7 @@ class Diffs:
         data = event.data
         if (content := content_of(data)) is not None:
             self._versions[data.get("digest", "")] = content.decode("utf-8-sig", "replace")
-        is_active = "/_archived/" not in (data.get("dest") or data.get("path", ""))
+        is_active = not is_archived(data.get("dest") or data.get("path", ""))
         return self._versions.get(data.get("digest", "")) if is_active else None
 
     def _learning_text(self, event: Event, before: str) -> str | None:

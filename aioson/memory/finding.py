@@ -25,6 +25,11 @@ def learning(db: Connection, id: str) -> LearningRow:
     return found
 
 
+def refuse_archived(row: LearningRow) -> None:
+    if row.status == "archived":
+        raise Refused("learning_archived", f"learning:{row.id} is archived; restore it first")
+
+
 def brain_nodes(tree: Tree) -> dict[str, tuple[str, Node]]:
     """Each node with its brain's slug, under both of its names: `node` and `brain/node`."""
     found = {}

@@ -12,7 +12,7 @@ from aioson.memory.unit import Unit
 from aioson.projections import files
 from aioson.workspace import changes, tree
 from aioson.workspace.project import Project
-from aioson.workspace.targets import FOLDERS, Target, target_at
+from aioson.workspace.targets import FOLDERS, Target, is_archived, target_at
 
 if TYPE_CHECKING:
     from aioson.memory.session import Session
@@ -110,13 +110,12 @@ def _undo(project: Project, intent: Event) -> None:
 def _tidy(project: Project, intent: Event) -> None:
     changes.discard_draft(project.join(intent.data["dest"]))
     for path in (intent.data["dest"], intent.data.get("source", "")):
-        if "/_archived/" in path:
+        if is_archived(path):
             changes.prune_empty_folders(project.join(path), project.join(FOLDERS[intent.target[0]]))
 
 
 def _abandon(unit: Unit, intent: Event, reason: str) -> None:
-    reason = reason.replace(unit.project.root + os.sep, "")
-    data = {"intent": intent.sequence, "reason": reason, **unit.place}
+    data = {"intent": intent.sequence, "reason": unit.project.without_root(reason), **unit.place}
     unit.append(names.CHANGE_ABANDONED, intent.subject, data)
 
 

@@ -11,7 +11,7 @@ from aioson.memory.unit import Unit
 from aioson.projections import files
 from aioson.projections.executions import load_payload
 from aioson.text import fields
-from aioson.workspace.targets import Target, parse_target
+from aioson.workspace.targets import Target, is_archived, parse_target
 from aioson.workspace.tree import Tree
 
 MAX_BATCH = 1000
@@ -108,7 +108,7 @@ def text_of(session: Session, target: str) -> str | None:
     wanted, tree = parse_target(target, tuple(names.LOADED)), Tree(session.project.root)
     with session.explained():
         for path in tree.files_like(wanted):
-            if "/_archived/" not in path:
+            if not is_archived(path):
                 content = tree.read(path)
                 if content.data is None:
                     raise InvalidInput("file_too_large", f"{path} is over the limit of 4 MB")

@@ -50,14 +50,10 @@ def executions(rows: Iterable[Row], time: str) -> Iterator[Draft]:
             "@"
         )
         if not name.endswith("_loaded"):
-            level = (
-                name.removeprefix("notify_")
-                if name != "start"
-                else "warn"
-                if "memory" in agent
-                else "info"
-            )
-            topic = payload.get("topic") or ("memory" if "memory" in agent else "learning-loop")
+            # A `start` row has no level or topic, so they follow from who wrote it.
+            level, topic = ("warn", "memory") if "memory" in agent else ("info", "learning-loop")
+            level = level if name == "start" else name.removeprefix("notify_")
+            topic = payload.get("topic") or topic
             data = {
                 "level": level,
                 "topic": _text(topic),

@@ -8,6 +8,7 @@ from aioson.events import log
 from aioson.events.store import Store
 from aioson.memory.unit import Progress, Unit
 from aioson.projections import files, schema
+from aioson.waiting import WRITER_WAIT
 from aioson.workspace.lock import locked
 from aioson.workspace.project import Project
 from aioson.workspace.targets import Target, target_at
@@ -21,16 +22,23 @@ def has_safety_copy(project: Project) -> bool:
     return bool(project.safety_copy and os.path.isfile(project.safety_copy))
 
 
-def lay_out(store: Store, project: Project, progress: Progress, wait: float) -> None:
-    """Create the log, and fold it again if the projections have another layout or are gone."""
-    if schema.is_current(store.db):
+def lay_out(
+    store: Store,
+    project: Project,
+    progress: Progress,
+    wait: float = WRITER_WAIT,
+    *,
+    always: bool = False,
+) -> None:
+    """Create the log and its guards, and fold it again if the projections are stale or gone."""
+    if not always and schema.is_current(store.db):
         return
     import sqlite_utils  # noqa: F401  (slow, so before the lock)
 
     from aioson.events.recorder import Recorder
 
     with store.writing(wait):
-        if not schema.is_current(store.db):
+        if always or not schema.is_current(store.db):
             Recorder(store.db).create_table()
             Unit(store, project, progress).rebuild()
 

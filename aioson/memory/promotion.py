@@ -77,10 +77,7 @@ def promote(
             inventory.record_kinds(unit, ("rule", "learning"))
             unit.flush()
             learning = finding.learning(unit.db, id)
-            if learning.status == "archived":
-                raise Refused(
-                    "learning_archived", f"learning:{learning.id} is archived; restore it first"
-                )
+            finding.refuse_archived(learning)
             former = target_at(learning.promoted_to or "")
             if (
                 former

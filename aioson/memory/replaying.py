@@ -4,7 +4,7 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from sqlite3 import Connection
 from typing import IO
 
@@ -115,7 +115,7 @@ def _write_project(
     except BaseException:
         shutil.rmtree(project.join(".aioson") if existed else folder, ignore_errors=True)
         raise
-    return Replayed(upto, result.time, result.scanned_at, result.items, folder, missing)
+    return replace(result, into=folder, not_written=missing)
 
 
 def _write_files(db: Connection, project: Project, found: list[File]) -> Iterator[str]:

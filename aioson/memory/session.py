@@ -91,7 +91,7 @@ class Session:
         """One consistent view. With no log yet, it shows the files alone and creates nothing."""
         with self.explained():
             if (store := self.inspected()) and not schema.is_current(store.db):
-                preparation.lay_out(store, self.project, self.progress, WRITER_WAIT)
+                preparation.lay_out(store, self.project, self.progress)
         return self._view(store, adopt=False)
 
     def preview(self, *, dry_run: bool = False) -> AbstractContextManager[Connection]:

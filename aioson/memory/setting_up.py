@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import orjson
 
 from aioson.memory.session import Session
-from aioson.workspace import changes, config, features
+from aioson.workspace import changes, config, devlogs, features
 from aioson.workspace import claude as claude_settings
 from aioson.workspace.project import Project
 from aioson.workspace.targets import FOLDERS
 
-_FOLDERS = (FOLDERS["rule"], FOLDERS["brain"], "aioson-logs")
+_FOLDERS = (FOLDERS["rule"], FOLDERS["brain"], devlogs.DEVLOGS)
 _FILES = {
     features.PATH: features.EMPTY.encode(),
     config.PATH: orjson.dumps(config.Config()._asdict(), option=orjson.OPT_INDENT_2) + b"\n",

@@ -28,12 +28,8 @@ def sessions_of(db: Connection, learning: LearningRow) -> list[Data]:
 
 
 def former_titles(db: Connection, learning: LearningRow) -> list[str] | None:
-    keys = learning_queries.title_keys(db, learning.row)
-    return [
-        key[: fields.MAX_CHARACTERS["title"]]
-        for key in keys
-        if key and key != title_key(learning.title)
-    ] or None
+    keys, current = learning_queries.title_keys(db, learning.row), title_key(learning.title)
+    return [key[: fields.MAX_CHARACTERS["title"]] for key in keys if key and key != current] or None
 
 
 def render(db: Connection, learning: LearningRow) -> bytes:

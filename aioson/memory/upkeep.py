@@ -6,10 +6,9 @@ from sqlite3 import Connection
 from aioson.errors import StoreError
 from aioson.events import log, names
 from aioson.events.store import Store
-from aioson.memory import drift, inventory
+from aioson.memory import drift, inventory, preparation
 from aioson.memory.session import Session
 from aioson.memory.survey import Survey, Surveyor
-from aioson.memory.unit import Unit
 from aioson.projections import files, schema
 from aioson.text import times
 from aioson.workspace import changes, features
@@ -39,8 +38,6 @@ def rebuild(session: Session) -> Rebuilt:
     """Drop every projection and fold the log again, in one transaction."""
     if not (store := session.inspected()):
         return Rebuilt(0)
-    import sqlite_utils  # noqa: F401  (slow, so before the lock)
-
     try:
         return _rebuild(session, store)
     except StoreError as error:
@@ -55,11 +52,9 @@ def rebuild(session: Session) -> Rebuilt:
 
 
 def _rebuild(session: Session, store: Store) -> Rebuilt:
-    with session.explained(), store.writing():
-        unit = Unit(store, session.project, session.progress)
-        unit.recorder.create_table()  # puts back any guard that was dropped
-        unit.rebuild()
-    return Rebuilt(unit.head.sequence)
+    with session.explained():
+        preparation.lay_out(store, session.project, session.progress, always=True)
+        return Rebuilt(log.length(store.db))
 
 
 def find_drift(db: Connection, project: Project, survey: Survey | None = None) -> list[Drift]:

@@ -70,10 +70,10 @@ def _extend(db: Connection, event: Event, what: str) -> None:
     )  # fmt: skip
 
 
-def last_row(db: Connection, type: str, slug: str) -> tuple[int, str, int] | None:
-    """The id, event type and sequence of the target's open row."""
-    row: tuple[int, str, int] | None = db.execute(
-        "SELECT id, event_type, sequence FROM evolution_log WHERE target_type = ? AND target_id = ?"
+def last_row(db: Connection, type: str, slug: str) -> tuple[int, str] | None:
+    """The id and event type of the target's open row."""
+    row: tuple[int, str] | None = db.execute(
+        "SELECT id, event_type FROM evolution_log WHERE target_type = ? AND target_id = ?"
         " ORDER BY id DESC LIMIT 1",
         (type, slug),
     ).fetchone()

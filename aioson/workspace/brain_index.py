@@ -102,9 +102,9 @@ def new_entry(index: Index, target: Target) -> Removal:
 def set_listed(project: Project, target: Target, removal: Removal, *, listed: bool) -> None:
     """Doing it twice is doing it once."""
     index = load(project)
-    if not index or not removal["entries"] or (target.path in index.paths()) == listed:
+    paths = index.paths() if index else []
+    if not index or not removal["entries"] or (target.path in paths) == listed:
         return
-    paths = index.paths()
     entries = [
         entry for entry, path in zip(index.entries, paths, strict=True) if path != target.path
     ]

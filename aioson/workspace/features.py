@@ -98,14 +98,14 @@ def features(text: str) -> list[Row]:
 
 def spelled(text: str, slug: str) -> str:
     """The slug as the table has it, where only letter case differs."""
+    if _plain(slug) != slug:
+        raise InvalidInput("invalid_slug", f"the slug {slug!r} would be read as Markdown")
     known = [row.cell("slug") for row in features(text)]
     return slug if slug in known else next((k for k in known if k.lower() == slug.lower()), slug)
 
 
 def with_closed(text: str, slug: str, status: str, day: str) -> str:
     newline = "\r\n" if "\r\n" in text else "\n"
-    if _plain(slug) != slug:
-        raise InvalidInput("invalid_slug", f"the slug {slug!r} would be read as Markdown")
     rows = list(_rows(text))
     if not rows:
         table = EMPTY.partition("\n\n")[2] if text.strip("\ufeff \r\n") else EMPTY

@@ -36,6 +36,10 @@ class Project(NamedTuple):
         # In one piece: on Windows, a part such as `C:x` would start the path again.
         return os.path.join(self.root, path.replace("/", os.sep))
 
+    def without_root(self, message: str) -> str:
+        """Paths in the log are relative to the project."""
+        return message.replace(self.root + os.sep, "")
+
     def beside_store(self, name: str) -> str:
         return os.path.join(os.path.dirname(self.store), name)
 

@@ -39,7 +39,11 @@ class File(NamedTuple):
 
     @property
     def archived(self) -> bool:
-        return f"/{ARCHIVE}/" in self.path
+        return is_archived(self.path)
+
+
+def is_archived(path: str) -> bool:
+    return f"/{ARCHIVE}/" in path
 
 
 def parse_target(typed: str, kinds: tuple[str, ...] = KINDS) -> Target:

@@ -13,6 +13,7 @@ from aioson.workspace.targets import (
     FOLDERS,
     Target,
     can_have_file,
+    is_archived,
     is_hidden,
     nfc,
     split_suffix,
@@ -68,7 +69,7 @@ class Tree:
             return None
         if (
             content.data is None
-            and f"/{ARCHIVE}/" not in path
+            and not is_archived(path)
             and not path.startswith(FOLDERS["learning"])
         ):
             self.skipped[path] = "is over the limit of 4 MB"
