@@ -43,6 +43,11 @@ LIMITS = {
     "slug": (500, "500", lambda n: ("context:load", "--agent=a", f"--target=rule:{'é' * n}")),
     "title": (500, "500", lambda n: ("learning:add", f"--title={'語' * n}")),
     "reason": (4 * KB, "4 KB", lambda n: ("memory:archive", "--id=rule:a", f"--reason={'x' * n}")),
+    "message": (
+        4 * KB,
+        "4 KB",
+        lambda n: ("notify", "--level=info", "--topic=t", f"--message={'x' * n}"),
+    ),
     "evidence": (
         64 * KB,
         "64 KB",
@@ -69,6 +74,14 @@ def test_a_limit_holds_from_both_sides(project, name):
     assert named in project.refusal(*arguments(limit + 1), preexec_fn=capped)[1]
     assert not (project / ".aioson/runtime").exists()
     project.run(*arguments(limit), preexec_fn=capped)
+
+
+def test_a_devlog_of_4_mb_is_read_and_a_larger_one_is_reported(project):
+    for name, size in (("at", 4 * MB), ("over", 4 * MB + 1)):
+        text = f"## Learnings\n- {name}\n\n## Log\n" + "some more words\n" * (size // 16)
+        project.write(f"aioson-logs/devlog-{name}.md", text[:size])
+    done = project.json("devlog:process", preexec_fn=capped)
+    assert done["added"] == ["at"] and "4 MB" in done["failed"][0]["message"]
 
 
 def test_a_line_of_32_mb_is_read_and_a_longer_one_is_not(project):
