@@ -10,7 +10,7 @@ from eventsourcing.domain import Aggregate, event
 
 from aioson import Memory
 from benchmarks.measuring import AIOSON, Cost, cost, row
-from benchmarks.projects import Size, build_node_project
+from benchmarks.projects import RARE, Size, build_node_project
 
 _BOUNDED = ("events:export", "events:import", "events:verify", "events:rebuild", "events:replay")
 _RULES = [f"rule-{number}" for number in range(100)]
@@ -70,6 +70,8 @@ def _costs(root: Path, size: Size, scratch: Path, seed: int) -> dict[str, Cost]:
         "learning:distill": ["--dry-run"],
     }
     costs = {verb: cost([AIOSON, verb, *rest], root) for verb, rest in commands.items()}
+    redact = f'echo {RARE} | "$0" events:redact --reason=bench'  # last: it changes the project
+    costs["events:redact"] = cost(["sh", "-c", redact, AIOSON], root)
     shutil.rmtree(scratch)
     return costs
 

@@ -56,6 +56,7 @@ def _verbs(root: Path, size: str, seed: int) -> list[dict[str, Job]]:
         "devlog:process": verb("devlog:process"),
         "learning:list": verb("learning:list", "--status=for_review"),
         "init": verb("init"),
+        "completion": verb("completion", "bash"),
         "hook, a rule": verb("hook", stdin=read(".aioson/rules/rule-4.md")),
         "hook, another file": verb("hook", stdin=read("src/app.py")),
     }
