@@ -8,7 +8,7 @@ import sys
 def main() -> None:
     gc.disable()  # imports make many objects and no garbage; `cli` turns it on again
     if sys.argv[1:2] == ["hook"] and not {"-h", "--help"}.intersection(sys.argv):
-        from aioson.hook import handle_stdin
+        from aioson.agents.hook import handle_stdin
 
         handle_stdin()
         code = 0

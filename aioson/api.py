@@ -1,73 +1,114 @@
 """The Python API. Each method is the operation that the verb of the same purpose calls."""
 
-from aioson.memory import (
-    adding,
-    adoption,
-    archiving,
-    browsing,
-    closing,
-    curation,
-    devlog_capture,
-    distillation,
-    exporting,
-    importing,
-    listing,
-    loading,
-    notifying,
-    promotion,
-    redaction,
-    replaying,
-    reporting,
-    searching,
-    setting_up,
-    upkeep,
-    verification,
-)
-from aioson.memory.doctor import doctor
-from aioson.memory.history import history
-from aioson.memory.session import Session
+import logging
+import os
+from collections.abc import Callable
+from functools import wraps
+from typing import Concatenate, ParamSpec, Self, TypeVar
+
+from aioson.init import init
+from aioson.memory.adoption.adopt import adopt
+from aioson.memory.audit.history import history
+from aioson.memory.audit.list_items import list_items
+from aioson.memory.audit.replay import replay
+from aioson.memory.audit.report import report
+from aioson.memory.audit.verify import verify
+from aioson.memory.context.load import load, text_of
+from aioson.memory.context.notify import notify
+from aioson.memory.context.search import search
+from aioson.memory.core.core import Core
+from aioson.memory.doctor.doctor import doctor
+from aioson.memory.files.archive import archive, restore
+from aioson.memory.files.reconcile import reconcile
+from aioson.memory.learnings.add import add_learning
+from aioson.memory.learnings.add_file import add_learnings
+from aioson.memory.learnings.close import close_feature
+from aioson.memory.learnings.curate import edit_learning, merge_learnings
+from aioson.memory.learnings.devlogs import process_devlogs
+from aioson.memory.learnings.distill import distill
+from aioson.memory.learnings.promote import promote
+from aioson.memory.learnings.show import export_learnings, list_learnings, show_learning
+from aioson.memory.log.export import events, export, tail
+from aioson.memory.log.import_events import import_events
+from aioson.memory.log.rebuild import rebuild
+from aioson.memory.log.redact import redact
+from aioson.memory.wiring import open_project
+from aioson.text.fields import Notice
+
+_LOGGER = logging.getLogger("aioson")
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 
-class Memory(Session):
+def _method(
+    operation: Callable[Concatenate[Core, Arguments], Result],
+) -> Callable[Concatenate["Memory", Arguments], Result]:
+    @wraps(operation)
+    def method(self: "Memory", /, *args: Arguments.args, **options: Arguments.kwargs) -> Result:
+        return operation(self._core, *args, **options)
+
+    return method
+
+
+class Memory:
     """The memory of the project at or above `path`.
 
     It holds no lock between calls and sees what other processes write. Use one from one thread
     at a time. Notices go to `on_notice`, by default the logger `aioson`.
     """
 
-    load = loading.load
-    read_target = loading.text_of
-    search = searching.search
-    notify = notifying.notify
+    def __init__(
+        self,
+        path: str | os.PathLike[str] = ".",
+        *,
+        on_notice: Notice = _LOGGER.warning,
+    ) -> None:
+        self._core = open_project(path, on_notice)
 
-    add_learning = adding.add_learning
-    add_learnings = adding.add_learnings
-    process_devlogs = devlog_capture.process_devlogs
-    close_feature = closing.close_feature
-    distill = distillation.distill
+    def __enter__(self) -> Self:
+        return self
 
-    list_learnings = browsing.list_learnings
-    export_learnings = browsing.export_learnings
-    show_learning = browsing.show_learning
-    edit_learning = curation.edit_learning
-    merge_learnings = curation.merge_learnings
-    promote = promotion.promote
-    archive = archiving.archive
-    restore = archiving.restore
+    def __exit__(self, *error: object) -> None:
+        self.close()
 
-    list_items = listing.list_items
-    history = history
-    doctor = doctor
-    report = reporting.report
-    reconcile = upkeep.reconcile
+    def close(self) -> None:
+        """Let go of the store. The next call opens it again."""
+        self._core.close()
 
-    events = exporting.events
-    export = exporting.export
-    tail = exporting.tail
-    import_events = importing.import_events
-    verify = verification.verify
-    replay = replaying.replay
-    rebuild = upkeep.rebuild
-    redact = redaction.redact
-    adopt = adoption.adopt
-    init = setting_up.init
+    load = _method(load)
+    read_target = _method(text_of)
+    search = _method(search)
+    notify = _method(notify)
+
+    add_learning = _method(add_learning)
+    add_learnings = _method(add_learnings)
+    process_devlogs = _method(process_devlogs)
+    close_feature = _method(close_feature)
+    distill = _method(distill)
+
+    list_learnings = _method(list_learnings)
+    export_learnings = _method(export_learnings)
+    show_learning = _method(show_learning)
+    edit_learning = _method(edit_learning)
+    merge_learnings = _method(merge_learnings)
+    promote = _method(promote)
+    archive = _method(archive)
+    restore = _method(restore)
+
+    list_items = _method(list_items)
+    history = _method(history)
+    doctor = _method(doctor)
+    report = _method(report)
+    reconcile = _method(reconcile)
+
+    events = _method(events)
+    export = _method(export)
+    tail = _method(tail)
+    import_events = _method(import_events)
+    verify = _method(verify)
+    replay = _method(replay)
+    rebuild = _method(rebuild)
+    redact = _method(redact)
+    adopt = _method(adopt)
+    init = _method(init)

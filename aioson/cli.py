@@ -3,13 +3,13 @@
 import argparse
 import gc
 import os
-from contextlib import suppress
+from contextlib import closing, suppress
 
-from aioson import __version__
 from aioson.commands import parsing, terminal, verbs
 from aioson.commands.reply import Reply, failure
 from aioson.errors import AiosonError, InvalidInput, explained
 from aioson.text.escaping import json_bytes
+from aioson.version import VERSION
 
 INTERRUPTED = 130
 _COLLECT_EVERY = 100_000  # allocations: more than an everyday verb makes
@@ -17,10 +17,8 @@ _COLLECT_EVERY = 100_000  # allocations: more than an everyday verb makes
 
 def run(arguments: list[str]) -> int:
     if "_ARGCOMPLETE" in os.environ:
-        from aioson.commands.completion import complete
-
-        complete()
-    # Our texts are English, and looking for argparse's translations costs each verb 2%.
+        parsing.complete()
+    # Our texts are English, and argparse's search for translations is 4% of a load.
     vars(argparse)["_"] = str
     gc.set_threshold(_COLLECT_EVERY)
     gc.enable()
@@ -49,26 +47,26 @@ def _dispatch(arguments: list[str]) -> Reply:
     if verb in ("-h", "--help", "help"):
         return Reply({"verbs": verbs.SUMMARIES}, verbs.overview().splitlines())
     if verb in ("-V", "--version"):
-        return Reply({"version": __version__}, [f"aioson {__version__}"])
+        return Reply({"version": VERSION}, [f"aioson {VERSION}"])
     if verb not in verbs.SUMMARIES:
         raise InvalidInput("unknown_verb", verbs.suggestion(verb))
     parser = parsing.parser_for(verb)
     if parsing.wants_help(rest):
         return Reply({"help": (text := parser.format_help())}, text.splitlines())
     if getattr(verbs.module(verb), "HUMAN_ONLY", False):  # before anything else can be refused
-        from aioson.memory.actors import require_human
+        from aioson.memory.core.actors import require_human
 
         require_human(verb)
     return _call(verb, parsing.parse(parser, rest))
 
 
 def _call(verb: str, args: argparse.Namespace) -> Reply:
-    from aioson.memory.session import Session
+    from aioson.memory.wiring import open_project
 
     module = verbs.module(verb)
     path = module.project_path(args) if hasattr(module, "project_path") else args.path
-    with Session(path, on_notice=terminal.notice, progress=terminal.progress) as session:
-        reply: Reply = module.run(session, args)
+    with closing(open_project(path, terminal.notice, terminal.progress)) as core:
+        reply: Reply = module.run(core, args)
     return reply
 
 

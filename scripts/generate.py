@@ -4,19 +4,20 @@ import json
 import os
 from argparse import SUPPRESS, ArgumentParser, RawDescriptionHelpFormatter
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args, get_origin
 
 from argparse_manpage.manpage import Manpage
 
 from aioson import __version__
 from aioson.commands import parsing, verbs
-from aioson.events.catalog import CATALOG
+from aioson.events.catalog import TYPES
 from aioson.events.chain import ATTRIBUTES
+from aioson.events.shapes import keys_of
 
 ROOT = Path(__file__).parent.parent
 MAN_DATE = "1799020800"  # fixed, so that a page changes only when its verb does
 NOTE = "<!-- Made by `make generate`. -->"
-JSON_TYPES = {str: "string", int: "integer"}
+JSON_TYPES = {str: "string", int: "integer", bool: "boolean"}
 
 
 def man_page(parser: ArgumentParser, summary: str) -> str:
@@ -78,15 +79,15 @@ def reference() -> str:
 
 
 def shape_schema(shape: Any) -> dict[str, Any]:
-    if isinstance(shape, list):
-        return {"type": "array", "items": shape_schema(shape[0])}
-    if not isinstance(shape, dict):
+    if get_origin(shape) is list:
+        return {"type": "array", "items": shape_schema(get_args(shape)[0])}
+    if shape in JSON_TYPES:
         return {"type": JSON_TYPES[shape]}
-    properties = {key.rstrip("?"): shape_schema(inner) for key, inner in shape.items()}
+    keys = keys_of(shape)
     return {
         "type": "object",
-        "required": [key for key in shape if key[-1] != "?"],
-        "properties": properties,
+        "required": [key for key, (_, is_required) in keys.items() if is_required],
+        "properties": {key: shape_schema(inner) for key, (inner, _) in keys.items()},
     }
 
 
@@ -105,10 +106,13 @@ def schema() -> str:
         json.dumps(
             {
                 "if": {"properties": {"type": {"const": type}}},
-                "then": {"description": meaning, "properties": {"data": shape_schema(shape)}},
+                "then": {
+                    "description": type.meaning,
+                    "properties": {"data": shape_schema(type.shape)},
+                },
             }
         )
-        for type, (_, meaning, shape) in CATALOG.items()
+        for type in TYPES.values()
     ]
     listed = ",\n    ".join(types)
     return f'{json.dumps(head, indent=2)[:-2]},\n  "allOf": [\n    {listed}\n  ]\n}}\n'
@@ -123,9 +127,14 @@ def catalogue() -> str:
         "| Type | Subject | Meaning | Keys of `data` |",
         "|---|---|---|---|",
     ]
-    for type, known in CATALOG.items():
-        subjects = ", ".join(f"`{it}`" for it in known.subject.split(", "))
-        keys = ", ".join(f"`{key}`" for key in known.shape)
+    for type, known in TYPES.items():
+        subjects = ", ".join(f"`{it}`" for it in known.subjects.split(", "))
+        keys = ", ".join(
+            f"`{key}{'?' * (not is_required)}`"
+            for key, (_, is_required) in sorted(
+                keys_of(known.shape).items(), key=lambda it: not it[1][1]
+            )
+        )
         lines.append(f"| `{type}` | {subjects} | {known.meaning} | {keys} |")
     return "\n".join(lines) + "\n"
 

@@ -1,5 +1,6 @@
 """A project on the real disk, and the real command to run in it."""
 
+import hashlib
 import json
 import os
 import sqlite3
@@ -8,6 +9,8 @@ import sys
 from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
+
+import rfc8785
 
 from aioson import Memory
 from aioson.projections.schema import TABLES
@@ -29,6 +32,20 @@ def jsonl(rows):
     return "".join(json.dumps(row) + "\n" for row in rows)
 
 
+def rehashed(events):
+    """The chain of the format's description, written with none of our code."""
+    previous = ""
+    for event in events:
+        digest = event.get("datahash") or hashlib.sha256(rfc8785.dumps(event["data"])).hexdigest()
+        values = [event[key] for key in ("source", "sequence", "id", "type", "subject", "time")]
+        previous = hashlib.sha256("\n".join([previous, *values, digest]).encode()).hexdigest()
+        yield {**event, "hash": previous}
+
+
+def exported(project, *flags):
+    return [json.loads(line) for line in project.run("events:export", *flags).stdout.splitlines()]
+
+
 def obeying_permissions():
     """Root ignores a read-only folder unless it gives up CAP_DAC_OVERRIDE."""
     if os.geteuid() == 0:
@@ -45,7 +62,7 @@ class Folder:
     def __truediv__(self, path):
         return self.root / path
 
-    def run(self, *arguments, code=0, stdin="", env=None, cwd=".", **options):
+    def run(self, *arguments, code=0, stdin="", env=None, cwd=".", failing=False, **options):
         done = subprocess.run(
             [AIOSON, *arguments],
             cwd=self.root / cwd,
@@ -57,6 +74,7 @@ class Folder:
         )
         done.out, done.err = done.stdout.decode(), done.stderr.decode()
         assert code in (None, done.returncode), done.out + done.err
+        assert failing or "distillation failed" not in done.err, done.err
         assert "Traceback" not in done.err and "fault in aioson" not in done.out + done.err
         return done
 
@@ -111,9 +129,11 @@ class Folder:
                 added = memory.add_learning(title, session_id=f"s{number}", **fields)
         return added.id
 
-    def close(self, *features, **options):
+    def close(self, *features, failing=False, **options):
         with self.memory() as memory:
-            return [memory.close_feature(it, "PASS", **options) for it in features][-1]
+            closes = [memory.close_feature(it, "PASS", **options) for it in features]
+        assert [bool(it.distillation_error) for it in closes] == [failing] * len(closes), closes
+        return closes[-1]
 
     def sql(self, query, *values):
         with closing(sqlite3.connect(self / STORE)) as db, db:
@@ -128,9 +148,9 @@ class Folder:
             db.executescript(drops + script)
 
     def tables(self):
-        keys = {name: table.key for name, table in TABLES.items()} | {"search_index": "rowid"}
+        keys = {name: table.key for name, table in TABLES.items()} | {"search_index": ("rowid",)}
         return {
-            name: self.sql(f"SELECT * FROM {name} ORDER BY {key.replace(' ', ', ')}")
+            name: self.sql(f"SELECT * FROM {name} ORDER BY {', '.join(key)}")
             for name, key in keys.items()
         }
 

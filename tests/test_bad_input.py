@@ -11,10 +11,10 @@ import pytest
 from aioson.errors import AiosonError
 from aioson.text import fields, times
 from aioson.text.secrets import mask
+from aioson.text.targets import parse_target
 from aioson.workspace import devlogs, features, frontmatter
-from aioson.workspace.targets import parse_target
 from tests.histories import play
-from tests.test_stream import rehashed
+from tests.support import rehashed
 
 KB, MB = 1024, 1024 * 1024
 PIECES = (

@@ -7,11 +7,7 @@ import sys
 
 import pytest
 
-from aioson import Memory
 from aioson.commands.verbs import SUMMARIES, module
-from aioson.events import names
-from aioson.events.catalog import CATALOG
-from aioson.memory.session import Session
 from scripts.generate import generated
 from tests.support import REPOSITORY, Folder
 
@@ -77,12 +73,8 @@ def test_generated_files_are_up_to_date():
     assert {f"man/{it.name}" for it in (REPOSITORY / "man").iterdir()} <= made.keys()
 
 
-def test_every_event_type_method_and_check_is_documented(project):
-    types = {
-        value for key, value in vars(names).items() if key.isupper() and isinstance(value, str)
-    }
-    assert types - {names.PREFIX} == CATALOG.keys()
-    methods = [name for name in vars(Memory) if not hasattr(Session, name)]
+def test_every_method_and_check_is_documented(project):
+    methods = [name for name in dir(project.memory()) if not name.startswith("_")]
     checks = [check["id"] for check in project.json("doctor")["checks"]]
     for page, wanted in (("python.md", methods), ("learning-loop.md", checks)):
         text = (REPOSITORY / "docs" / page).read_text()

@@ -5,10 +5,10 @@ The target need not exist. If it does, the log keeps the version that was loaded
 
 from argparse import ArgumentParser, Namespace
 
-from aioson.commands import parsing
+from aioson.commands import flags
 from aioson.commands.reply import Reply
-from aioson.memory.loading import load
-from aioson.memory.session import Session
+from aioson.memory.context.load import load
+from aioson.memory.core.core import Core
 
 EXAMPLE = "aioson context:load --target=rule:auth --agent=dev --batch=money,logging --verbose"
 
@@ -22,17 +22,17 @@ def arguments(parser: ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="A,B,C",
-        help="more slugs of the same kind (up to 1,000)",
+        help="more slugs of the same type (up to 1,000)",
     )
     add("--feature", metavar="SLUG", help="the feature being worked on")
     add("--session", metavar="ID", help="the agent's session")
     add("--verbose", action="store_true", help="confirm each event")
-    parsing.add_common(parser)
+    flags.add_common(parser)
 
 
-def run(session: Session, args: Namespace) -> Reply:
+def run(core: Core, args: Namespace) -> Reply:
     loaded = load(
-        session,
+        core,
         args.target,
         args.agent,
         batch=",".join(args.batch),

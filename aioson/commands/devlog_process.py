@@ -6,20 +6,20 @@ read is reported, and the others go on.
 
 from argparse import ArgumentParser, Namespace
 
-from aioson.commands import parsing, terminal
+from aioson.commands import flags, terminal
 from aioson.commands.reply import Reply
-from aioson.memory.devlog_capture import process_devlogs
-from aioson.memory.session import Session
+from aioson.memory.core.core import Core
+from aioson.memory.learnings.devlogs import process_devlogs
 
 EXAMPLE = "aioson devlog:process"
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parsing.add_common(parser, dry_run=True)
+    flags.add_common(parser, dry_run=True)
 
 
-def run(session: Session, args: Namespace) -> Reply:
-    done = process_devlogs(session, dry_run=args.dry_run)
+def run(core: Core, args: Namespace) -> Reply:
+    done = process_devlogs(core, dry_run=args.dry_run)
     lines = [f"added {id}" for id in done.added] + [f"reinforced {id}" for id in done.reinforced]
     files = terminal.counted(len(done.devlogs), "file")
     summary = f"{files} read: {len(done.added)} added, {len(done.reinforced)} reinforced"

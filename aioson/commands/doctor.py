@@ -6,21 +6,21 @@ Warnings exit 0 unless --strict; a damaged store exits 1.
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from aioson.commands import parsing, terminal
+from aioson.commands import flags, terminal
 from aioson.commands.reply import Reply
-from aioson.memory.doctor import Diagnosis, doctor
-from aioson.memory.session import Session
+from aioson.memory.core.core import Core
+from aioson.memory.doctor.doctor import Diagnosis, doctor
 
 EXAMPLE = "aioson doctor"
 
 
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--strict", action="store_true", help="exit 1 on a warning too")
-    parsing.add_common(parser)
+    flags.add_common(parser)
 
 
-def run(session: Session, args: Namespace) -> Reply:
-    diagnosis = doctor(session, strict=args.strict)
+def run(core: Core, args: Namespace) -> Reply:
+    diagnosis = doctor(core, strict=args.strict)
     reply = Reply(diagnosis, _lines(diagnosis))
     failed = ", ".join(check.id for check in diagnosis.checks if not check.ok)
     return (

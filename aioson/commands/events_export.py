@@ -6,23 +6,23 @@ Only an export with no filters can be imported or verified.
 
 from argparse import ArgumentParser, Namespace
 
-from aioson.commands import parsing, terminal
+from aioson.commands import flags, terminal
 from aioson.commands.reply import Reply
-from aioson.memory.exporting import export
-from aioson.memory.session import Session
+from aioson.memory.core.core import Core
+from aioson.memory.log.export import export
 
 EXAMPLE = "aioson events:export > history.jsonl"
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parsing.add_filters(parser)
+    flags.add_filters(parser)
     parser.add_argument("--follow", action="store_true", help="go on printing events as they come")
-    parsing.add_common(parser, json=False)
+    flags.add_common(parser, json=False)
 
 
-def run(session: Session, args: Namespace) -> Reply:
+def run(core: Core, args: Namespace) -> Reply:
     try:
-        for lines in export(session, follow=args.follow, **parsing.filters(args)):
+        for lines in export(core, follow=args.follow, **flags.filters(args)):
             terminal.write(lines)
             if not lines and terminal.is_reader_gone():
                 break

@@ -6,27 +6,27 @@ the working tree changes.
 
 from argparse import ArgumentParser, Namespace
 
-from aioson.commands import parsing, terminal
+from aioson.commands import flags, terminal
 from aioson.commands.reply import Reply
-from aioson.memory.importing import import_events
-from aioson.memory.session import Session
+from aioson.memory.core.core import Core
+from aioson.memory.log.import_events import import_events
 
 EXAMPLE = "aioson events:import --from=history.jsonl"
 
 
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--from", dest="source", required=True, metavar="FILE", help="- is standard input"
+        "--from", dest="file", required=True, metavar="FILE", help="- is standard input"
     )
     parser.add_argument(
         "--replace", action="store_true", help="set the present store aside first (people only)"
     )
-    parsing.add_common(parser)
+    flags.add_common(parser)
 
 
-def run(session: Session, args: Namespace) -> Reply:
-    with parsing.opened(args.source) as file:
-        done = import_events(session, file, replace=args.replace)
+def run(core: Core, args: Namespace) -> Reply:
+    with flags.opened(args.file) as file:
+        done = import_events(core, file, replace=args.replace)
     lines = [f"set aside: {path}" for path in done.set_aside]
     added = terminal.counted(done.added, "event")
     summary = f"imported {added}; the log has {done.events}, head {done.head}"

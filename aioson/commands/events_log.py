@@ -2,12 +2,12 @@
 
 from argparse import ArgumentParser, Namespace
 
-from aioson.commands import parsing, terminal
+from aioson.commands import flags, terminal
 from aioson.commands.reply import Reply
+from aioson.events.catalog import PREFIX
 from aioson.events.event import Event, as_cloud_event
-from aioson.events.names import PREFIX
-from aioson.memory.exporting import tail
-from aioson.memory.session import Session
+from aioson.memory.core.core import Core
+from aioson.memory.log.export import tail
 
 EXAMPLE = "aioson events:log --subject='rule:*' --limit=50"
 
@@ -19,12 +19,12 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--limit", type=int, default=20, metavar="N", help="from 1 to 1,000 (default: 20)"
     )
-    parsing.add_filters(parser)
-    parsing.add_common(parser)
+    flags.add_filters(parser)
+    flags.add_common(parser)
 
 
-def run(session: Session, args: Namespace) -> Reply:
-    events = tail(session, args.limit, **parsing.filters(args))
+def run(core: Core, args: Namespace) -> Reply:
+    events = tail(core, args.limit, **flags.filters(args))
     lines = terminal.table(
         ("SEQUENCE", "TIME", "TYPE", "SUBJECT", "BY", "DETAIL"), map(_row, events)
     )

@@ -2,18 +2,18 @@
 
 from argparse import ArgumentParser, Namespace
 
-from aioson.commands import parsing, terminal
+from aioson.commands import flags, terminal
 from aioson.commands.reply import Reply
-from aioson.memory.session import Session
-from aioson.memory.upkeep import rebuild
+from aioson.memory.core.core import Core
+from aioson.memory.log.rebuild import rebuild
 
 EXAMPLE = "aioson events:rebuild"
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parsing.add_common(parser)
+    flags.add_common(parser)
 
 
-def run(session: Session, args: Namespace) -> Reply:
-    done = rebuild(session)
+def run(core: Core, args: Namespace) -> Reply:
+    done = rebuild(core)
     return Reply(done, [f"rebuilt the projections from {terminal.counted(done.events, 'event')}"])

@@ -8,11 +8,11 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from aioson.commands import parsing, terminal
+from aioson.commands import flags, terminal
 from aioson.commands.reply import Reply
 from aioson.errors import InvalidInput
-from aioson.memory.redaction import Redaction, redact
-from aioson.memory.session import Session
+from aioson.memory.core.core import Core
+from aioson.memory.log.redact import Redaction, redact
 
 EXAMPLE = 'aioson events:redact --reason="leaked password" < secret.txt'
 HUMAN_ONLY = True
@@ -24,15 +24,15 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--reason", required=True, metavar="TEXT", help="why; it is kept in the log"
     )
-    parsing.add_common(parser, dry_run=True)
+    flags.add_common(parser, dry_run=True)
 
 
-def run(session: Session, args: Namespace) -> Reply:
-    done = redact(session, _read_text(), args.reason, dry_run=args.dry_run)
-    session.notice(
+def run(core: Core, args: Namespace) -> Reply:
+    done = redact(core, _read_text(), args.reason, dry_run=args.dry_run)
+    core.notice(
         "earlier exports, reports and git commits still hold the text; revoke it if you can"
     )
-    session.notice("to check, use --dry-run and not a search, whose query would be logged")
+    core.notice("to check, use --dry-run and not a search, whose query would be logged")
     reply = Reply(done, _lines(done))
     return reply.failing("text_remains", _remains(done)) if done.remains_in else reply
 

@@ -6,10 +6,10 @@ A bare date means the end of that UTC day.
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from aioson.commands import parsing, terminal
+from aioson.commands import flags, terminal
 from aioson.commands.reply import Reply
-from aioson.memory.replaying import Replayed, replay
-from aioson.memory.session import Session
+from aioson.memory.audit.replay import Replayed, replay
+from aioson.memory.core.core import Core
 
 EXAMPLE = "aioson events:replay --as-of=today --into=../then"
 
@@ -18,13 +18,13 @@ def arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--as-of", metavar="SEQUENCE|DATE|TIME", help="the moment (default: now)")
     add("--into", metavar="DIR", help="write the files and a store into this new or empty folder")
-    add("--from", dest="source", metavar="FILE", help="replay this export, not the store")
-    parsing.add_common(parser)
+    add("--from", dest="file", metavar="FILE", help="replay this export, not the store")
+    flags.add_common(parser)
 
 
-def run(session: Session, args: Namespace) -> Reply:
-    with parsing.opened(args.source) as file:
-        then = replay(session, args.as_of, into=args.into, export=file)
+def run(core: Core, args: Namespace) -> Reply:
+    with flags.opened(args.file) as file:
+        then = replay(core, args.as_of, into=args.into, export=file)
     return Reply(then, _lines(then))
 
 

@@ -7,11 +7,11 @@ rewritten. Files that differ from the log are listed as drift, which is no failu
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from aioson.commands import parsing, terminal
+from aioson.commands import flags, terminal
 from aioson.commands.memory_reconcile import describe
 from aioson.commands.reply import Reply
-from aioson.memory.session import Session
-from aioson.memory.verification import Verification, verify
+from aioson.memory.audit.verify import Verification, verify
+from aioson.memory.core.core import Core
 
 EXAMPLE = "aioson events:verify"
 
@@ -21,14 +21,14 @@ def arguments(parser: ArgumentParser) -> None:
         "--expect-head", metavar="HASH", help="fail unless this hash is in the chain"
     )
     parser.add_argument(
-        "--from", dest="source", metavar="FILE", help="check this export, not the store"
+        "--from", dest="file", metavar="FILE", help="check this export, not the store"
     )
-    parsing.add_common(parser)
+    flags.add_common(parser)
 
 
-def run(session: Session, args: Namespace) -> Reply:
-    with parsing.opened(args.source) as file:
-        found = verify(session, export=file, expect_head=args.expect_head)
+def run(core: Core, args: Namespace) -> Reply:
+    with flags.opened(args.file) as file:
+        found = verify(core, export=file, expect_head=args.expect_head)
     reply = Reply(found, _lines(found))
     if found.ok:
         return reply

@@ -6,11 +6,11 @@ a rule. If it fails or times out, the feature stays closed and the exit code is 
 
 from argparse import ArgumentParser, Namespace
 
-from aioson.commands import parsing
+from aioson.commands import flags
 from aioson.commands.learning_distill import describe
 from aioson.commands.reply import Reply
-from aioson.memory.closing import close_feature
-from aioson.memory.session import Session
+from aioson.memory.core.core import Core
+from aioson.memory.learnings.close import close_feature
 
 EXAMPLE = "aioson feature:close --slug=checkout --verdict=PASS"
 
@@ -18,7 +18,7 @@ EXAMPLE = "aioson feature:close --slug=checkout --verdict=PASS"
 def arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--slug", "--feature", required=True, help="the feature")
-    parsing.add_choice(
+    flags.add_choice(
         parser, "--verdict", ("PASS", "FAIL", "ABANDONED"), "how it ended", required=True
     )
     add("--no-distill", action="store_true", help="skip distillation this once")
@@ -26,12 +26,12 @@ def arguments(parser: ArgumentParser) -> None:
     add("--residual", metavar="TEXT", help="what is left to do; kept in the log")
     for flag in ("--force", "--no-archive", "--no-trim"):
         add(flag, action="store_true", help="accepted for the Node tool's scripts; no effect")
-    parsing.add_common(parser)
+    flags.add_common(parser)
 
 
-def run(session: Session, args: Namespace) -> Reply:
+def run(core: Core, args: Namespace) -> Reply:
     closed = close_feature(
-        session,
+        core,
         args.slug,
         args.verdict,
         distill=not args.no_distill,

@@ -5,9 +5,9 @@ It prints nothing, always exits 0, and never creates a project. `doctor` shows f
 
 from argparse import ArgumentParser, Namespace
 
+from aioson.agents.hook import handle_stdin
 from aioson.commands.reply import Reply
-from aioson.hook import handle_stdin
-from aioson.memory.session import Session
+from aioson.memory.core.core import Core
 
 EXAMPLE = "aioson hook < event.json"
 
@@ -16,6 +16,6 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("path", nargs="?", default=".", help="not used: the event names the file")
 
 
-def run(session: Session, args: Namespace) -> Reply:
+def run(core: Core, args: Namespace) -> Reply:
     handle_stdin()
     return Reply(None)

@@ -6,21 +6,21 @@ and our server to .mcp.json. Everything else in those files is kept.
 
 from argparse import ArgumentParser, Namespace
 
-from aioson.commands import parsing, terminal
+from aioson.commands import flags, terminal
 from aioson.commands.reply import Reply
-from aioson.memory.session import Session
-from aioson.memory.setting_up import init
+from aioson.init import init
+from aioson.memory.core.core import Core
 
 EXAMPLE = "aioson init --claude"
 
 
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--claude", action="store_true", help="set up Claude Code too")
-    parsing.add_common(parser, dry_run=True)
+    flags.add_common(parser, dry_run=True)
 
 
-def run(session: Session, args: Namespace) -> Reply:
-    done = init(session, claude=args.claude, dry_run=args.dry_run)
+def run(core: Core, args: Namespace) -> Reply:
+    done = init(core, claude=args.claude, dry_run=args.dry_run)
     lines = [f"created {path}" for path in done.created] + [
         f"updated {path}" for path in done.updated
     ]

@@ -7,12 +7,12 @@ defaults; if any line is bad, nothing is added.
 
 from argparse import ArgumentParser, Namespace
 
-from aioson.commands import parsing, terminal
+from aioson.commands import flags, terminal
 from aioson.commands.reply import Reply
 from aioson.errors import InvalidInput
-from aioson.memory.adding import add_learning, add_learnings
-from aioson.memory.lessons import TYPES
-from aioson.memory.session import Session
+from aioson.memory.core.core import Core
+from aioson.memory.learnings.add import add_learning
+from aioson.text.vocabulary import LEARNING_TYPES
 
 EXAMPLE = (
     'aioson learning:add --title="Run migrations before seeding" --agent=dev --feature=checkout'
@@ -23,29 +23,31 @@ def arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--title", metavar="TEXT", help="the lesson, in up to 500 characters")
     add("--evidence", metavar="TEXT", help="what shows it (up to 64 KB)")
-    parsing.add_choice(parser, "--type", TYPES, "(default: process)", default="process")
+    flags.add_choice(parser, "--type", LEARNING_TYPES, "(default: process)", default="process")
     add("--id", metavar="SLUG", help="(default: made from the title)")
     add("--feature", metavar="SLUG", help="the feature being worked on")
     add("--session", metavar="ID", help="the session that saw it")
     add("--agent", metavar="NAME", help="who saw it")
-    add("--from", dest="source", metavar="FILE", help="JSON Lines; - is standard input")
-    parsing.add_common(parser)
+    add("--from", dest="file", metavar="FILE", help="JSON Lines; - is standard input")
+    flags.add_common(parser)
 
 
-def run(session: Session, args: Namespace) -> Reply:
+def run(core: Core, args: Namespace) -> Reply:
     shared = {"type": args.type, "feature": args.feature, "agent": args.agent}
-    with parsing.opened(args.source) as file:
+    with flags.opened(args.file) as file:
         if file:
             if args.title or args.evidence or args.id:
                 raise InvalidInput(
                     "invalid_argument", "--from excludes --title, --evidence and --id"
                 )
-            tally = add_learnings(session, file, session_id=args.session, **shared)
+            from aioson.memory.learnings.add_file import add_learnings
+
+            tally = add_learnings(core, file, session_id=args.session, **shared)
             return Reply(
                 tally, [", ".join(f"{count} {what}" for what, count in vars(tally).items())]
             )
     added = add_learning(
-        session, args.title, evidence=args.evidence, id=args.id, session_id=args.session, **shared
+        core, args.title, evidence=args.evidence, id=args.id, session_id=args.session, **shared
     )
     sessions = terminal.counted(added.sessions, "session")
     return Reply(added, [f"{added.outcome} {added.id} ({added.status}, {sessions})"])

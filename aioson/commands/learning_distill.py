@@ -6,21 +6,21 @@ It has no timeout, and compares every learning for near-duplicates. It merges no
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from aioson.commands import parsing, terminal
+from aioson.commands import flags, terminal
 from aioson.commands.reply import Reply
-from aioson.memory.distillation import Distillation, distill
-from aioson.memory.session import Session
+from aioson.memory.core.core import Core
+from aioson.memory.learnings.distill import Distillation, distill
 from aioson.text.escaping import shell_word
 
 EXAMPLE = "aioson learning:distill --dry-run"
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parsing.add_common(parser, dry_run=True)
+    flags.add_common(parser, dry_run=True)
 
 
-def run(session: Session, args: Namespace) -> Reply:
-    done = distill(session, dry_run=args.dry_run)
+def run(core: Core, args: Namespace) -> Reply:
+    done = distill(core, dry_run=args.dry_run)
     return Reply(done, [*describe(done), terminal.dry(args.dry_run) + done.summary])
 
 
@@ -32,5 +32,5 @@ def describe(done: Distillation, most_pairs: int | None = None) -> Iterator[str]
         relation = "may contradict" if pair.conflicting else "alike"
         yield f'{relation}: "{pair.title}" and "{pair.other_title}"'
         if not pair.conflicting:
-            flags = f"--id={shell_word(pair.id)} --into={shell_word(pair.other)}"
-            yield f"    aioson learning:merge {flags}"
+            ids = f"--id={shell_word(pair.id)} --into={shell_word(pair.other)}"
+            yield f"    aioson learning:merge {ids}"

@@ -6,34 +6,34 @@ to another clone.
 
 from argparse import ArgumentParser, Namespace
 
-from aioson.commands import parsing, terminal
+from aioson.commands import flags, terminal
 from aioson.commands.reply import Reply
 from aioson.errors import InvalidInput
-from aioson.memory.browsing import export_learnings, list_learnings
-from aioson.memory.lessons import STATUSES, TYPES
-from aioson.memory.session import Session
+from aioson.memory.core.core import Core
+from aioson.memory.learnings.show import export_learnings, list_learnings
 from aioson.text.escaping import json_bytes
+from aioson.text.vocabulary import LEARNING_TYPES, STATUSES
 
 EXAMPLE = "aioson learning:list --status=for_review"
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parsing.add_choice(parser, "--status", STATUSES, "only learnings with this status")
-    parsing.add_choice(parser, "--type", TYPES, "only learnings of this type")
+    flags.add_choice(parser, "--status", STATUSES, "only learnings with this status")
+    flags.add_choice(parser, "--type", LEARNING_TYPES, "only learnings of this type")
     parser.add_argument("--feature", metavar="SLUG", help="only learnings seen in this feature")
     parser.add_argument("--jsonl", action="store_true", help="print one JSON object for each")
-    parsing.add_common(parser)
+    flags.add_common(parser)
 
 
-def run(session: Session, args: Namespace) -> Reply:
+def run(core: Core, args: Namespace) -> Reply:
     wanted = {"status": args.status, "type": args.type, "feature": args.feature}
     if args.jsonl and args.json:
         raise InvalidInput("invalid_argument", "give --json or --jsonl, not both")
     if args.jsonl:
-        for line in export_learnings(session, **wanted):
+        for line in export_learnings(core, **wanted):
             terminal.write(json_bytes(line) + b"\n")
         return Reply(None)
-    found = list_learnings(session, **wanted)
+    found = list_learnings(core, **wanted)
     rows = ((it.id, it.status, it.type, it.sessions, it.title) for it in found)
     lines = terminal.table(("ID", "STATUS", "TYPE", "SESSIONS", "TITLE"), rows)
     return Reply({"learnings": found, "total": len(found)}, lines if found else ["no learnings"])

@@ -5,11 +5,11 @@ The title of --into stays, and the other id goes on resolving to it.
 
 from argparse import ArgumentParser, Namespace
 
-from aioson.commands import parsing
+from aioson.commands import flags
 from aioson.commands.learning_show import describe
 from aioson.commands.reply import Reply
-from aioson.memory.curation import merge_learnings
-from aioson.memory.session import Session
+from aioson.memory.core.core import Core
+from aioson.memory.learnings.curate import merge_learnings
 
 EXAMPLE = "aioson learning:merge --id=migrate-before-seeding --into=run-migrations-before-seeding"
 HUMAN_ONLY = True
@@ -19,9 +19,9 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--id", required=True, help="the learning that goes")
     parser.add_argument("--into", required=True, metavar="ID", help="the learning that stays")
     parser.add_argument("--reason", metavar="TEXT", help="why; it is kept in the log")
-    parsing.add_common(parser)
+    flags.add_common(parser)
 
 
-def run(session: Session, args: Namespace) -> Reply:
-    learning = merge_learnings(session, args.id, args.into, reason=args.reason)
+def run(core: Core, args: Namespace) -> Reply:
+    learning = merge_learnings(core, args.id, args.into, reason=args.reason)
     return Reply(learning, describe(learning))

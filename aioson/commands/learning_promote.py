@@ -5,10 +5,10 @@ It also writes the rule again for a promoted learning whose rule this tree lacks
 
 from argparse import ArgumentParser, Namespace
 
-from aioson.commands import parsing, terminal
+from aioson.commands import flags, terminal
 from aioson.commands.reply import Reply
-from aioson.memory.promotion import promote
-from aioson.memory.session import Session
+from aioson.memory.core.core import Core
+from aioson.memory.learnings.promote import promote
 
 EXAMPLE = "aioson learning:promote --id=orders-close-at-noon"
 HUMAN_ONLY = True
@@ -20,10 +20,10 @@ def arguments(parser: ArgumentParser) -> None:
         "--as", dest="rule", metavar="SLUG", help="the rule's name (default: the id)"
     )
     parser.add_argument("--reason", metavar="TEXT", help="why; it is kept in the log")
-    parsing.add_common(parser, dry_run=True)
+    flags.add_common(parser, dry_run=True)
 
 
-def run(session: Session, args: Namespace) -> Reply:
-    done = promote(session, args.id, rule=args.rule, reason=args.reason, dry_run=args.dry_run)
+def run(core: Core, args: Namespace) -> Reply:
+    done = promote(core, args.id, rule=args.rule, reason=args.reason, dry_run=args.dry_run)
     what = "promoted to" if done.action == "promoted" else "is already stated by"
     return Reply(done, [f"{terminal.dry(args.dry_run)}{done.id} {what} {done.promoted_to}"])

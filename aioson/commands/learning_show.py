@@ -3,21 +3,21 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from aioson.commands import parsing, terminal
+from aioson.commands import flags, terminal
 from aioson.commands.reply import Reply
-from aioson.memory.browsing import LearningDetail, show_learning
-from aioson.memory.session import Session
+from aioson.memory.core.core import Core
+from aioson.memory.learnings.show import LearningDetail, show_learning
 
 EXAMPLE = "aioson learning:show --id=run-migrations-before-seeding"
 
 
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--id", required=True, help="the learning")
-    parsing.add_common(parser)
+    flags.add_common(parser)
 
 
-def run(session: Session, args: Namespace) -> Reply:
-    learning = show_learning(session, args.id)
+def run(core: Core, args: Namespace) -> Reply:
+    learning = show_learning(core, args.id)
     return Reply(learning, describe(learning))
 
 

@@ -5,10 +5,10 @@ Its file moves under _archived/<today>/, byte for byte, and never over another f
 
 from argparse import ArgumentParser, Namespace
 
-from aioson.commands import parsing
+from aioson.commands import flags
 from aioson.commands.reply import Reply
-from aioson.memory.archiving import Move, archive
-from aioson.memory.session import Session
+from aioson.memory.core.core import Core
+from aioson.memory.files.archive import Move, archive
 
 EXAMPLE = 'aioson memory:archive --id=rule:auth --reason="replaced by the gateway"'
 HUMAN_ONLY = True
@@ -19,11 +19,11 @@ def arguments(parser: ArgumentParser) -> None:
     add("--id", required=True, metavar="rule|learning|brain:SLUG", help="what to archive")
     add("--reason", required=True, metavar="TEXT", help="why; it is kept in the log (up to 4 KB)")
     add("--feature", metavar="SLUG", help="the feature that this belongs to")
-    parsing.add_common(parser, dry_run=True)
+    flags.add_common(parser, dry_run=True)
 
 
-def run(session: Session, args: Namespace) -> Reply:
-    move = archive(session, args.id, args.reason, feature=args.feature, dry_run=args.dry_run)
+def run(core: Core, args: Namespace) -> Reply:
+    move = archive(core, args.id, args.reason, feature=args.feature, dry_run=args.dry_run)
     return Reply(move, [describe(move)])
 
 

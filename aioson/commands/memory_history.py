@@ -3,10 +3,10 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from aioson.commands import parsing, terminal
+from aioson.commands import flags, terminal
 from aioson.commands.reply import Reply
-from aioson.memory.history import Entry, History, history
-from aioson.memory.session import Session
+from aioson.memory.audit.history import Entry, History, history
+from aioson.memory.core.core import Core
 
 EXAMPLE = "aioson memory:history --id=rule:auth --diff"
 
@@ -16,11 +16,11 @@ def arguments(parser: ArgumentParser) -> None:
         "--id", required=True, metavar="KIND:SLUG", help="a rule, brain, learning or feature"
     )
     parser.add_argument("--diff", action="store_true", help="show how its text changed")
-    parsing.add_common(parser)
+    flags.add_common(parser)
 
 
-def run(session: Session, args: Namespace) -> Reply:
-    life = history(session, args.id, diff=args.diff)
+def run(core: Core, args: Namespace) -> Reply:
+    life = history(core, args.id, diff=args.diff)
     return Reply(life, _lines(life))
 
 

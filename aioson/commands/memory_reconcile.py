@@ -2,20 +2,21 @@
 
 from argparse import ArgumentParser, Namespace
 
-from aioson.commands import parsing, terminal
+from aioson.commands import flags, terminal
 from aioson.commands.reply import Reply
-from aioson.memory.session import Session
-from aioson.memory.upkeep import Drift, reconcile
+from aioson.memory.core.core import Core
+from aioson.memory.files.drift import Drift
+from aioson.memory.files.reconcile import reconcile
 
 EXAMPLE = "aioson memory:reconcile --dry-run"
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parsing.add_common(parser, dry_run=True)
+    flags.add_common(parser, dry_run=True)
 
 
-def run(session: Session, args: Namespace) -> Reply:
-    done = reconcile(session, dry_run=args.dry_run)
+def run(core: Core, args: Namespace) -> Reply:
+    done = reconcile(core, dry_run=args.dry_run)
     summary = (
         f"{terminal.counted(len(done.changes), 'difference')} recorded"
         if done.changes

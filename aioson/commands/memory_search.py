@@ -8,12 +8,13 @@ import os
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from aioson.commands import parsing
+from aioson.commands import flags
 from aioson.commands.reply import Reply, failure
 from aioson.errors import InvalidInput, NotFound
-from aioson.memory.searching import SURFACES, Found, Hit, search
-from aioson.memory.session import Session
+from aioson.memory.context.search import Found, Hit, search
+from aioson.memory.core.core import Core
 from aioson.text.escaping import shell_word
+from aioson.text.vocabulary import MATCHES, SURFACES
 
 EXAMPLE = 'aioson memory:search "refresh token" --surface=all'
 
@@ -23,26 +24,24 @@ def arguments(parser: ArgumentParser) -> None:
     add("words", nargs="?", metavar="query", help="up to 500 characters")
     add("--query", metavar="TEXT", help="another way to give the query")
     add("--limit", type=int, default=5, metavar="N", help="results, from 1 to 1,000 (default: 5)")
-    parsing.add_choice(
+    flags.add_choice(
         parser,
         "--surface",
-        tuple(SURFACES),
+        SURFACES,
         "where to look (default: learnings)",
         default="learnings",
     )
-    parsing.add_choice(
-        parser, "--match", ("all", "any"), "every word, or any (default: all)", default="all"
-    )
+    flags.add_choice(parser, "--match", MATCHES, "every word, or any (default: all)", default="all")
     add("--include-archived", action="store_true", help="look at archived entries too")
-    parsing.add_common(parser)
+    flags.add_common(parser)
     add("more", nargs="*", help=SUPPRESS)
 
 
-def run(session: Session, args: Namespace) -> Reply:
+def run(core: Core, args: Namespace) -> Reply:
     query = args.words if args.query is None else args.query
     try:
         found = search(
-            session,
+            core,
             query,
             limit=args.limit,
             surface=args.surface,

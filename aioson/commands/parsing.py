@@ -1,8 +1,7 @@
-"""Each verb's parser, and the arguments that several verbs share."""
+"""Each verb's parser."""
 
-import sys
+import os
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
-from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import Any, NoReturn
 
@@ -58,49 +57,14 @@ def _unshielded(value: Any) -> Any:
     return value.removeprefix(_SHIELD) if isinstance(value, str) else value
 
 
-def add_common(parser: ArgumentParser, *, json: bool = True, dry_run: bool = False) -> None:
-    parser.add_argument(
-        "path", nargs="?", default=".", help="the project or a folder in it (default: .)"
-    )
-    if dry_run:
-        parser.add_argument(
-            "--dry-run", action="store_true", help="say what would happen, and change nothing"
-        )
-    if json:
-        parser.add_argument("--json", action="store_true", help="print one JSON document")
+def complete() -> None:
+    """Answer the shell and exit. Only the parser of the verb on the line is built."""
+    import argcomplete
 
-
-def add_choice(
-    parser: ArgumentParser, flag: str, choices: tuple[str, ...], help: str, **options: Any
-) -> None:
-    """The operation checks the value, in any letter case; the parser only shows the choices."""
-    action: Any = parser.add_argument(flag, metavar="|".join(choices), help=help, **options)
-    action.completer = lambda **_: choices
-
-
-def add_filters(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--after", default="0", metavar="SEQUENCE[:HASH]", help="only events after this one")
-    add(
-        "--since", metavar="TIME", help="only events at or after this date or time (UTC by default)"
-    )
-    add("--until", metavar="TIME", help="only events up to this time, or the end of this date")
-    add("--type", action="append", default=[], help="such as archived or 'file_*'; repeatable")
-    add("--subject", action="append", default=[], help="such as rule:auth or 'rule:*'; repeatable")
-
-
-def filters(args: Namespace) -> dict[str, Any]:
-    return {
-        "after": args.after,
-        "types": args.type,
-        "subjects": args.subject,
-        "since": args.since,
-        "until": args.until,
-    }
-
-
-def opened(path: str | None) -> AbstractContextManager[Any]:
-    """The binary file that `--from` names, if it names one; `-` is standard input."""
-    if path is None:
-        return nullcontext()
-    return nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb")
+    typed = os.environ.get("COMP_LINE", "").replace("\\", "").split()
+    parser = ArgumentParser(prog="aioson")
+    choices = parser.add_subparsers()
+    for verb, summary in verbs.SUMMARIES.items():
+        parents = [parser_for(verb)] if verb in typed[1:2] else []
+        choices.add_parser(verb, help=summary, parents=parents, add_help=False)
+    argcomplete.autocomplete(parser, always_complete_options="long")

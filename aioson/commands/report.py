@@ -2,10 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 
-from aioson.commands import parsing
+from aioson.commands import flags
 from aioson.commands.reply import Reply
-from aioson.memory.reporting import report
-from aioson.memory.session import Session
+from aioson.memory.audit.report import report
+from aioson.memory.core.core import Core
 
 EXAMPLE = "aioson report --out=report.html"
 
@@ -14,9 +14,9 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--out", default="report.html", metavar="FILE", help="(default: report.html)"
     )
-    parsing.add_common(parser)
+    flags.add_common(parser)
 
 
-def run(session: Session, args: Namespace) -> Reply:
-    written = report(session, args.out)
+def run(core: Core, args: Namespace) -> Reply:
+    written = report(core, args.out)
     return Reply(written, [f"wrote {written.path}"])

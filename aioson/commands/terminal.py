@@ -8,9 +8,9 @@ from itertools import chain, islice
 from typing import Any
 
 from aioson.text.escaping import printable
+from aioson.text.vocabulary import SIGNS
 
 _COLOURS = {"red": 31, "green": 32, "yellow": 33, "dim": 2}
-_NOTIFICATION_SIGNS = ("ℹ [", "⚠ [", "⛔ [")
 _LINES_AT_ONCE = 1000
 _ROWS_MEASURED = 20_000
 _WIDEST_COLUMN = 64
@@ -63,7 +63,7 @@ def write_lines(lines: Iterable[str]) -> None:
 
 
 def notice(text: str) -> None:
-    line = text if text.startswith(_NOTIFICATION_SIGNS) else f"aioson: {text}"
+    line = text if text.partition(" [")[0] in SIGNS.values() else f"aioson: {text}"
     with suppress(OSError, AttributeError):  # a closed stderr must not stop a move half way
         sys.stderr.buffer.write(f"{printable(line)}\n".encode(errors="backslashreplace"))
         sys.stderr.buffer.flush()

@@ -1,6 +1,6 @@
 """The table of verbs. A verb's module is imported only when it runs.
 
-A module has `EXAMPLE`, `arguments(parser)` and `run(session, args) -> Reply`, and its docstring is
+A module has `EXAMPLE`, `arguments(parser)` and `run(core, args) -> Reply`, and its docstring is
 its help. It may set `HUMAN_ONLY`, and `project_path(args)` if the project is not `args.path`.
 """
 

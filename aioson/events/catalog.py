@@ -1,163 +1,361 @@
-"""What each event type holds. The JSON Schema, the docs and import's checks come from here.
+"""Every event type: its name, its shape and its meaning.
 
-A shape is a type, a list of one shape, or a dict of shapes whose optional keys end in `?`.
+mypy, the check on each append and import, the JSON Schema and the docs all go by this file.
+A key whose value is None is left out of the event.
 """
 
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any, Generic, ParamSpec, Required, Self, TypedDict, TypeGuard
 
-from aioson.events import names
+from aioson.events.event import Event, Shape
+from aioson.text.index_entries import IndexEntries
 
-Shape = dict[str, Any]
+PREFIX = "aioson."
+TYPES: dict[str, "EventType[..., Any]"] = {}
+
+Keys = ParamSpec("Keys")
 
 
-class EventType(NamedTuple):
-    subject: str
+class EventType(str, Generic[Keys, Shape]):
+    """An event's `type`, which knows the shape of its `data`."""
+
+    shape: Callable[Keys, Shape]
+    subjects: str
     meaning: str
-    shape: Shape
+
+    def __new__(cls, name: str, shape: Callable[Keys, Shape], subjects: str, meaning: str) -> Self:
+        declared = TYPES[PREFIX + name] = super().__new__(cls, PREFIX + name)
+        declared.shape, declared.subjects, declared.meaning = shape, subjects, meaning
+        return declared
+
+    def matches(self, event: Event) -> TypeGuard[Event[Shape]]:
+        return event.type == self
 
 
-_PLACE: Shape = {"worktree?": str, "branch?": str}
-_ACT: Shape = {"actor": str, "account?": str, "git_user?": str, "reason?": str, "feature?": str}
-_LOAD: Shape = {
-    "path": str, "agent": str, "feature?": str, "session?": str, "digest?": str, **_PLACE
-}  # fmt: skip
-_INDEX: Shape = {"entries": [{"position": int, "text": str}], "lead": str, "gap": str, "trail": str}
-_MOVE: Shape = {"source?": str, "dest?": str, "index?": _INDEX, "intent?": int, **_ACT, **_PLACE}
-_FOUND: Shape = {"path": str, "effect?": str, "commit?": str, "author?": str, **_ACT, **_PLACE}
-_VERSION: Shape = {
-    **_FOUND, "digest": str, "size": int, "content?": str, "content_base64?": str,
-    "titles?": [str], "learning?": str,
-}  # fmt: skip
-_SESSIONS = [{"session": str, "agent?": str, "feature?": str, "source?": str}]
-_SEEN: Shape = {"sessions": _SESSIONS, "evidence?": str, **_ACT}
-_MARK: Shape = {"row": int, "time": str}
 _FILES = "rule:, brain:, learning:"
 
-CATALOG = {
-    names.RULE_LOADED: EventType(
-        "rule:", "An agent loaded this version (`digest`) of a rule.", _LOAD
-    ),
-    names.BRAIN_LOADED: EventType("brain:", "An agent loaded a brain, or a node of one.", _LOAD),
-    names.SEARCHED: EventType(
-        "project",
-        "A search ran, and returned this many results and closest matches.",
-        {"query": str, "surface": str, "results": int, "closest": int, "session?": str},
-    ),
-    names.NOTIFIED: EventType(
-        "project",
-        "A person was told something.",
-        {"level": str, "topic": str, "message": str, "agent?": str},
-    ),
-    names.CHANGE_INTENDED: EventType(
-        _FILES,
-        "A file is about to be moved or written. A later event names this one as its `intent`.",
-        {"outcome": str, "source?": str, "dest": str, "digest": str, "details": _MOVE, **_PLACE},
-    ),
-    names.CHANGE_ABANDONED: EventType(
-        _FILES, "The intended change did not happen.", {"intent": int, "reason": str, **_PLACE}
-    ),
-    names.ARCHIVED: EventType(
-        _FILES, "A person archived the target. `index` is what left the brain index.", _MOVE
-    ),
-    names.RESTORED: EventType(_FILES, "A person restored the target.", _MOVE),
-    names.FILE_ADDED: EventType(
-        _FILES, "A file appeared, or we wrote it. `titles` are the lessons it states.", _VERSION
-    ),
-    names.FILE_EDITED: EventType(_FILES, "A file was found with other content.", _VERSION),
-    names.FILE_MOVED: EventType(
-        _FILES, "A file was found moved into or out of an archive.", {**_FOUND, "source": str}
-    ),
-    names.FILE_REMOVED: EventType(_FILES, "A file was found to be gone.", _FOUND),
-    names.FILE_PRESUMED: EventType(
-        "rule:, brain:", "Adopted history implies this file; its content then is unknown.", _FOUND
-    ),
-    names.TREE_SCANNED: EventType("project", "Every file of a tree was compared.", _PLACE),
-    names.TREE_JOINED: EventType(
-        "project",
-        "A new tree starts from the files last seen in the tree `basis` (empty: the main one).",
-        {"basis": str, **_PLACE},
-    ),
-    names.TREE_REMOVED: EventType("project", "A linked worktree is gone.", {"worktree": str}),
-    names.STATUS_REVERTED: EventType(
-        "rule:, brain:",
-        "A removed worktree's change never reached the main tree.",
-        {"effect": str, **_ACT},
-    ),
-    names.LEARNING_ADDED: EventType(
-        "learning:",
-        "A lesson was seen for the first time.",
-        {
-            "title": str,
-            "titles?": [str],
-            "type": str,
-            "kind?": str,
-            "status?": str,
-            "promoted_to?": str,
-            **_SEEN,
-        },
-    ),
-    names.LEARNING_SEEN: EventType("learning:", "It gained sessions or evidence.", _SEEN),
-    names.LEARNING_EDITED: EventType(
-        "learning:",
-        "The given fields were replaced.",
-        {"title?": str, "type?": str, "evidence?": str, "status?": str, **_ACT},
-    ),
-    names.LEARNING_FLAGGED: EventType("learning:", "It now waits for a person's review.", _ACT),
-    names.LEARNING_PROMOTED: EventType(
-        "learning:",
-        "It became the rule at `dest`. With no `intent`, that rule was there already.",
-        {**_MOVE, "dest": str},
-    ),
-    names.LEARNING_MERGED: EventType(
-        "learning:", "It was merged `into` another, which its id now names.", {"into": str, **_ACT}
-    ),
-    names.DEVLOG_PROCESSED: EventType(
-        "project", "This version of a devlog or note was read.", {"path": str, "digest": str}
-    ),
-    names.FEATURE_CLOSED: EventType(
-        "feature:",
-        "A feature was closed. `skipped` says why no distillation is due.",
-        {"verdict": str, "skipped?": str, "notes?": str, "residual?": str, **_ACT, **_PLACE},
-    ),
-    names.DISTILLED: EventType(
-        "feature:",
-        "A distillation finished. On demand, its subject is `feature:project`.",
-        {"promoted": int, "for_review": int, "merge_candidates": int, **_ACT},
-    ),
-    names.DISTILLATION_FAILED: EventType("feature:", "It stopped, for this `reason`.", _ACT),
-    names.HISTORY_ADOPTED: EventType(
-        "project",
-        "The Node tool's history was brought in: its last rows, and the learnings' state.",
-        {"executions": _MARK, "evolutions": _MARK, "learnings": str},
-    ),
-    names.MOVE_OVERTAKEN: EventType(
-        _FILES,
-        "An adopted archive or restore (`was`) that a person has overruled since.",
-        {"was": str, **_MOVE},
-    ),
-    names.REDACTED: EventType(
-        "project",
-        "Text was removed from these events; each `digest` is that of the new `data`.",
-        {"events": [{"sequence": int, "digest": str}], **_ACT},
-    ),
-}
+
+class Place(TypedDict, total=False):
+    worktree: str | None
+    branch: str | None
 
 
-def mismatch(shape: Any, value: Any, where: str = "data") -> str | None:
-    """How `value` departs from `shape`. Keys that the shape does not name are allowed."""
-    expected = shape if isinstance(shape, type) else type(shape)
-    actual = type(value)
-    if actual is not expected:
-        return f"{where} is not of type {expected.__name__}"
-    if expected is list:
-        return next(filter(None, (mismatch(shape[0], item, f"{where}[]") for item in value)), None)
-    for key, inner in shape.items() if expected is dict else ():
-        name = key.rstrip("?")
-        if name not in value:
-            if name == key:
-                return f"{where}.{name} is missing"
-        elif type(value[name]) is not inner and (
-            problem := mismatch(inner, value[name], f"{where}.{name}")
-        ):
-            return problem
-    return None
+class Actor(TypedDict, total=False):
+    actor: Required[str]
+    account: str | None
+    git_user: str | None
+
+
+class Act(Actor, total=False):
+    reason: str | None
+    feature: str | None
+
+
+# What agents are given
+
+
+class Load(Place, total=False):
+    path: Required[str]
+    agent: Required[str]
+    feature: str | None
+    session: str | None
+    digest: str | None
+
+
+class Search(TypedDict, total=False):
+    query: Required[str]
+    surface: Required[str]
+    results: Required[int]
+    closest: Required[int]
+    session: str | None
+
+
+class Notification(TypedDict, total=False):
+    level: Required[str]
+    topic: Required[str]
+    message: Required[str]
+    agent: str | None
+
+
+RULE_LOADED = EventType(
+    "rule_loaded", Load, "rule:", "An agent loaded this version (`digest`) of a rule."
+)
+BRAIN_LOADED = EventType(
+    "brain_loaded", Load, "brain:", "An agent loaded a brain, or a node of one."
+)
+SEARCHED = EventType(
+    "searched",
+    Search,
+    "project",
+    "A search ran, and returned this many results and closest matches.",
+)
+NOTIFIED = EventType("notified", Notification, "project", "A person was told something.")
+
+LOADED = {"rule": RULE_LOADED, "brain": BRAIN_LOADED}
+# The bulk of any log. They change no target, and may be lost in a power cut.
+ROUTINE = (RULE_LOADED, BRAIN_LOADED, SEARCHED)
+
+
+# Files that we change
+
+
+class Details(Act, total=False):
+    index: IndexEntries | None
+
+
+class Move(Details, Place, total=False):
+    source: str | None
+    dest: str | None
+    digest: str | None
+    intent: int | None
+
+
+class Intent(Place, total=False):
+    outcome: Required[str]
+    source: str | None
+    dest: Required[str]
+    digest: Required[str]
+    details: Required[Details]
+
+
+class Abandonment(Place):
+    intent: int
+    reason: str
+
+
+CHANGE_INTENDED = EventType(
+    "change_intended",
+    Intent,
+    _FILES,
+    "A file is about to be moved or written. A later event names this one as its `intent`.",
+)
+CHANGE_ABANDONED = EventType(
+    "change_abandoned", Abandonment, _FILES, "The intended change did not happen."
+)
+ARCHIVED = EventType(
+    "archived", Move, _FILES, "A person archived the target. `index` is what left the brain index."
+)
+RESTORED = EventType("restored", Move, _FILES, "A person restored the target.")
+
+
+# Files that we find
+
+
+class Effect(Act, Place, total=False):
+    effect: str | None
+
+
+class Found(Effect, total=False):
+    path: Required[str]
+    commit: str | None
+    author: str | None
+    learning: str | None
+
+
+class Content(TypedDict, total=False):
+    digest: Required[str]
+    size: Required[int]
+    content: str
+    content_base64: str
+    titles: list[str]
+
+
+class Version(Found, Content):
+    pass
+
+
+class FoundGone(Found, total=False):
+    digest: str | None
+
+
+class FoundMoved(FoundGone):
+    source: str
+
+
+class Join(Place):
+    basis: str
+
+
+class Worktree(TypedDict):
+    worktree: str
+
+
+FILE_ADDED = EventType(
+    "file_added",
+    Version,
+    _FILES,
+    "A file appeared, or we wrote it. `titles` are the lessons it states.",
+)
+FILE_EDITED = EventType("file_edited", Version, _FILES, "A file was found with other content.")
+FILE_MOVED = EventType(
+    "file_moved", FoundMoved, _FILES, "A file was found moved into or out of an archive."
+)
+FILE_REMOVED = EventType("file_removed", FoundGone, _FILES, "A file was found to be gone.")
+FILE_PRESUMED = EventType(
+    "file_presumed",
+    Found,
+    "rule:, brain:",
+    "Adopted history implies this file; its content then is unknown.",
+)
+TREE_SCANNED = EventType("tree_scanned", Place, "project", "Every file of a tree was compared.")
+TREE_JOINED = EventType(
+    "tree_joined",
+    Join,
+    "project",
+    "A new tree starts from the files last seen in the tree `basis` (empty: the main one).",
+)
+TREE_REMOVED = EventType("tree_removed", Worktree, "project", "A linked worktree is gone.")
+STATUS_REVERTED = EventType(
+    "status_reverted",
+    Effect,
+    "rule:, brain:",
+    "A removed worktree's change never reached the main tree.",
+)
+
+
+# Learnings
+
+
+class Sighting(TypedDict, total=False):
+    session: Required[str]
+    agent: str | None
+    feature: str | None
+    source: str | None
+
+
+class Seen(Act, total=False):
+    sessions: Required[list[Sighting]]
+    evidence: str | None
+
+
+class Founding(Seen, total=False):
+    title: Required[str]
+    titles: list[str] | None
+    type: Required[str]
+    kind: str | None
+    status: str | None
+    promoted_to: str | None
+
+
+class Edit(Act, total=False):
+    title: str | None
+    type: str | None
+    evidence: str | None
+    status: str | None
+
+
+class Promotion(Act, Place, total=False):
+    dest: Required[str]
+    digest: str | None
+    intent: int | None
+
+
+class Merge(Act):
+    into: str
+
+
+class Devlog(TypedDict):
+    path: str
+    digest: str
+
+
+LEARNING_ADDED = EventType(
+    "learning_added", Founding, "learning:", "A lesson was seen for the first time."
+)
+LEARNING_SEEN = EventType("learning_seen", Seen, "learning:", "It gained sessions or evidence.")
+LEARNING_EDITED = EventType("learning_edited", Edit, "learning:", "The given fields were replaced.")
+LEARNING_FLAGGED = EventType(
+    "learning_flagged", Act, "learning:", "It now waits for a person's review."
+)
+LEARNING_PROMOTED = EventType(
+    "learning_promoted",
+    Promotion,
+    "learning:",
+    "It became the rule at `dest`. With no `intent`, that rule was there already.",
+)
+LEARNING_MERGED = EventType(
+    "learning_merged", Merge, "learning:", "It was merged `into` another, which its id now names."
+)
+DEVLOG_PROCESSED = EventType(
+    "devlog_processed", Devlog, "project", "This version of a devlog or note was read."
+)
+
+
+# Features
+
+
+class Close(Act, Place, total=False):
+    verdict: Required[str]
+    skipped: str | None
+    notes: str | None
+    residual: str | None
+
+
+class Counts(Act):
+    promoted: int
+    for_review: int
+    merge_candidates: int
+
+
+FEATURE_CLOSED = EventType(
+    "feature_closed",
+    Close,
+    "feature:",
+    "A feature was closed. `skipped` says why no distillation is due.",
+)
+DISTILLED = EventType(
+    "distilled",
+    Counts,
+    "feature:",
+    "A distillation finished. On demand, its subject is `feature:project`.",
+)
+DISTILLATION_FAILED = EventType(
+    "distillation_failed", Act, "feature:", "It stopped, for this `reason`."
+)
+
+
+# The log itself
+
+
+class NodeRow(TypedDict):
+    row: int
+    time: str
+
+
+class NodeMarks(TypedDict):
+    executions: NodeRow
+    evolutions: NodeRow
+    learnings: str
+
+
+class Overtaken(Move):
+    was: str
+
+
+class Redacted(TypedDict):
+    sequence: int
+    digest: str
+
+
+class Redaction(Act):
+    events: list[Redacted]
+
+
+HISTORY_ADOPTED = EventType(
+    "history_adopted",
+    NodeMarks,
+    "project",
+    "The Node tool's history was brought in: its last rows, and the learnings' state.",
+)
+MOVE_OVERTAKEN = EventType(
+    "move_overtaken",
+    Overtaken,
+    _FILES,
+    "An adopted archive or restore (`was`) that a person has overruled since.",
+)
+REDACTED = EventType(
+    "redacted",
+    Redaction,
+    "project",
+    "Text was removed from these events; each `digest` is that of the new `data`.",
+)

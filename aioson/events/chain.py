@@ -6,9 +6,9 @@ from datetime import datetime
 from typing import IO, Any
 
 from aioson.errors import BrokenChain, InvalidInput
-from aioson.events import names
-from aioson.events.catalog import CATALOG, mismatch
+from aioson.events import catalog
 from aioson.events.event import Data, Event, Head, chain_hash, data_digest, from_cloud_event
+from aioson.events.shapes import mismatch
 from aioson.text import jsonl
 
 MAX_INTEGER = 2**53 - 1
@@ -58,8 +58,7 @@ def _malformation(attributes: Data) -> str | None:
     data = attributes.get("data")
     if not isinstance(data, dict) or _unportable(data):
         return "`data` must be a shallow object with ASCII keys, no floats and no huge integers"
-    known = CATALOG.get(attributes["type"])
-    return mismatch(known.shape, data) if known else None
+    return mismatch(attributes["type"], data)
 
 
 class Redactions:
@@ -69,7 +68,7 @@ class Redactions:
         self.unaccounted: dict[int, str] = {}
 
     def note(self, event: Event) -> Event:
-        for entry in event.data["events"] if event.type == names.REDACTED else ():
+        for entry in event.data["events"] if event.type == catalog.REDACTED else ():
             if self.unaccounted.get(entry["sequence"]) == entry["digest"]:
                 del self.unaccounted[entry["sequence"]]
         if event.datahash:

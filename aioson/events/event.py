@@ -1,12 +1,21 @@
 """An event, its hash, and its line in the stream."""
 
 from hashlib import sha256
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, cast
 from uuid import uuid4
 
 import orjson
 
 from aioson.text.escaping import json_bytes
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeVar
+
+    Shape = TypeVar("Shape", covariant=True, default=Any)  # a default needs Python 3.13
+else:
+    from typing import TypeVar
+
+    Shape = TypeVar("Shape")
 
 Data = dict[str, Any]
 
@@ -21,29 +30,34 @@ class Head(NamedTuple):
     hash: str = ""
 
 
-class Event(NamedTuple):
+class Event(NamedTuple, Generic[Shape]):
     source: str
     sequence: int
     id: str
     type: str
     subject: str
     time: str
-    data: Data
+    data: Shape
     hash: str
     datahash: str | None = None
 
     @property
     def target(self) -> tuple[str, str]:
-        """The subject's kind and slug."""
-        kind, _, slug = self.subject.partition(":")
-        return kind, slug
+        """The subject's type and slug."""
+        type, _, slug = self.subject.partition(":")
+        return type, slug
+
+    @property
+    def fields(self) -> Data:
+        """`data`, for a reader that looks for the same key in events of many types."""
+        return cast(Data, self.data)
 
     @property
     def head(self) -> Head:
         return Head(self.source, self.sequence, self.hash)
 
 
-def data_digest(data: Data) -> str:
+def data_digest(data: object) -> str:
     # With ASCII keys and no floats, orjson's sorted output is RFC 8785's.
     return sha256(orjson.dumps(data, option=orjson.OPT_SORT_KEYS)).hexdigest()
 
@@ -68,8 +82,10 @@ def next_event(head: Head, type: str, subject: str, time: str, data: Data) -> Ev
     return event._replace(hash=chain_hash(head.hash, event))
 
 
-def without_nulls(data: Data) -> Data:
-    return {key: value for key, value in data.items() if value is not None}
+def without_nulls(value: Any) -> Any:
+    if type(value) is dict:
+        return {key: without_nulls(item) for key, item in value.items() if item is not None}
+    return list(map(without_nulls, value)) if type(value) is list else value
 
 
 def as_cloud_event(event: Event) -> Data:
@@ -94,7 +110,7 @@ def encode(event: Event) -> bytes:
 
 
 def from_cloud_event(attributes: Data) -> Event:
-    values = (
+    return Event(
         attributes["source"],
         int(attributes["sequence"]),
         attributes["id"],
@@ -105,4 +121,3 @@ def from_cloud_event(attributes: Data) -> Event:
         attributes["hash"],
         attributes.get("datahash"),
     )
-    return tuple.__new__(Event, values)  # the named constructor takes twice as long

@@ -7,10 +7,11 @@ from typing import NamedTuple
 import orjson
 
 from aioson.errors import BrokenChain
-from aioson.events import names
+from aioson.events import catalog
 from aioson.events.event import Event, Head, from_cloud_event
+from aioson.events.shapes import mismatch
 
-NOT_ROUTINE = f"topic NOT IN {names.ROUTINE!r}"
+NOT_ROUTINE = f"topic NOT IN {catalog.ROUTINE!r}"
 LAST = 2**63 - 1
 
 _SELECT = "SELECT rowid, coalesce(CAST(state AS BLOB), X'') FROM stored_events"
@@ -106,8 +107,15 @@ def lines(db: Connection, after: int = 0, upto: int = LAST) -> Iterator[tuple[in
         after = end
 
 
+def well_shaped(event: Event) -> Event:
+    """For events that were stored earlier and are about to be folded."""
+    if problem := mismatch(event.type, event.data):
+        raise BrokenChain(event.sequence, problem)
+    return event
+
+
 def events(db: Connection, after: int = 0, upto: int = LAST) -> Iterator[Event]:
-    return (decode(sequence, line) for sequence, line in lines(db, after, upto))
+    return (well_shaped(decode(sequence, line)) for sequence, line in lines(db, after, upto))
 
 
 def tail(db: Connection, after: int, selection: Selection, limit: int) -> list[Event]:
@@ -119,12 +127,11 @@ def tail(db: Connection, after: int, selection: Selection, limit: int) -> list[E
     return [decode(*row) for row in rows][::-1]
 
 
-def about(db: Connection, subject: str) -> list[Event]:
-    """Everything that happened to the subject, loads aside."""
-    rows = db.execute(
-        f"{_SELECT} WHERE originator_id = ? AND {NOT_ROUTINE} ORDER BY rowid", (subject,)
-    )
-    return [decode(*row) for row in rows]
+def about(db: Connection, *subjects: str, upto: int = LAST) -> list[Event]:
+    """Everything that happened to the subjects, loads aside."""
+    query = f"{_SELECT} WHERE originator_id = ? AND {NOT_ROUTINE} AND +rowid <= ?"
+    rows = (row for subject in subjects for row in db.execute(query, (subject, upto)))
+    return [well_shaped(decode(*row)) for row in sorted(rows)]
 
 
 def count(db: Connection, after: int, *types: str) -> int:

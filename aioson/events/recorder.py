@@ -1,10 +1,8 @@
 """Writes the log, through eventsourcing's recorder, inside the caller's transaction."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice
-from typing import cast
 
 from eventsourcing.persistence import StoredEvent
 from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteCursor, SQLiteDatastore
@@ -13,7 +11,7 @@ from aioson.events.event import Event, encode
 from aioson.events.log import NOT_ROUTINE
 from aioson.events.store import FORMAT
 
-_ROWS_AT_ONCE = 10_000
+_RUN_BYTES = 1 << 18
 _GUARDS = {
     "update": "UPDATE ON stored_events",
     "delete": "DELETE ON stored_events",
@@ -62,10 +60,9 @@ class Recorder(SQLiteApplicationRecorder):
 
     def append(self, events: Iterable[tuple[Event, bytes]]) -> None:
         """Each event comes with its line."""
-        rows = (StoredEvent(it.subject, it.sequence, it.type, line) for it, line in events)
-        # The recorder only iterates, so no more than one event is held, but it lists the row ids.
-        while self.insert_events(cast("Sequence[StoredEvent]", islice(rows, _ROWS_AT_ONCE))):
-            pass
+        self.insert_events(
+            [StoredEvent(it.subject, it.sequence, it.type, line) for it, line in events]
+        )
 
     def redact(self, events: Iterable[Event]) -> None:
         """The one change that is ever made to stored events."""
@@ -80,3 +77,14 @@ class Recorder(SQLiteApplicationRecorder):
     def start_over(self) -> None:
         self._db.execute("DROP TABLE stored_events")
         self.create_table()
+
+
+def in_runs(events: Iterable[tuple[Event, bytes]]) -> Iterator[list[tuple[Event, bytes]]]:
+    """A long stream, in pieces that are small enough to hold."""
+    run, size = [], 0
+    for event, line in events:
+        run.append((event, line))
+        if (size := size + len(line)) > _RUN_BYTES:
+            yield run
+            run, size = [], 0
+    yield run

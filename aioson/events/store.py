@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from aioson.errors import StoreBusy, StoreError, damaged, sqlite_code
@@ -10,6 +10,7 @@ from aioson.waiting import WRITER_WAIT, execute_when_free
 
 FORMAT = 1
 
+_PAGES_IN_A_STEP = 8  # fewer than any store has, so that the first step commits nothing
 _CANNOT_SHARE = (
     sqlite3.SQLITE_CANTOPEN,
     sqlite3.SQLITE_READONLY,
@@ -108,6 +109,25 @@ class Store:
             self.db.commit()
         finally:
             self.db.rollback()
+
+    def overwrite_with(self, other: "Store", is_still_right: Callable[[], bool]) -> bool:
+        """Take every page from `other`, in one transaction that reads none of ours.
+
+        `is_still_right` is asked once the write lock is held; if it says no, nothing changes.
+        """
+        is_asked = False
+
+        def after_step(status: int, remaining: int, total: int) -> None:
+            nonlocal is_asked
+            if status == sqlite3.SQLITE_BUSY or not (is_asked or is_still_right()):
+                raise InterruptedError
+            is_asked = True
+
+        try:
+            other.db.backup(self.db, pages=_PAGES_IN_A_STEP, progress=after_step)
+        except InterruptedError:
+            return False
+        return True
 
     def vacuum(self) -> None:
         """Write the file afresh from the rows that can be reached."""

@@ -3,9 +3,15 @@
 from binascii import a2b_base64
 from sqlite3 import Connection
 
-from aioson.events import log
+from aioson.events import catalog, log
+from aioson.events.catalog import Version
 from aioson.events.event import Data, Event
-from aioson.projections import search_index
+from aioson.projections import (
+    files,  # noqa: F401  (its handlers must run before ours)
+    rows,
+    search_index,
+)
+from aioson.projections.batch import Batch, on
 
 
 def content_of(data: Data) -> bytes | None:
@@ -24,10 +30,27 @@ def content_at(db: Connection, subject: str, digest: str | None) -> bytes | None
     return next((content for content in map(content_of, versions) if content is not None), None)
 
 
-def add(db: Connection, event: Event) -> None:
+@on(catalog.FILE_ADDED, catalog.FILE_EDITED)
+def on_version(batch: Batch, event: Event[Version]) -> None:
+    _add(batch.db, event)
+    _prune(batch.db, *event.target)
+
+
+@on(catalog.FILE_REMOVED)
+def on_removed(batch: Batch, event: Event) -> None:
+    _prune(batch.db, *event.target)
+
+
+@on(catalog.TREE_REMOVED)
+def on_tree_removed(batch: Batch, event: Event) -> None:
+    for target in batch.db.execute("SELECT DISTINCT type, slug FROM documents").fetchall():
+        _prune(batch.db, *target)
+
+
+def _add(db: Connection, event: Event[Version]) -> None:
     type, slug = event.target
-    content = content_of(event.data) if type != "learning" else None
-    version = (type, slug, event.data.get("digest"))
+    content = content_of(event.fields) if type != "learning" else None
+    version = (type, slug, digest := event.data["digest"])
     known = "SELECT 1 FROM documents WHERE type = ? AND slug = ? AND digest = ?"
     if content is None or db.execute(known, version).fetchone():
         return
@@ -35,21 +58,17 @@ def add(db: Connection, event: Event) -> None:
     from aioson.text.titles import title_key
 
     text, titles = content.decode("utf-8-sig", "replace"), event.data.get("titles", [])
-    db.executemany(
-        "INSERT OR IGNORE INTO rule_titles VALUES (?, ?, ?)",
-        [(title_key(title), *version[1:]) for title in titles],
-    )
+    for title in titles:
+        rows.insert_new(db, "rule_titles", title_key=title_key(title), slug=slug, digest=digest)
     whole = (None, titles[0] if titles else slug, text)
     for node, title, body in [whole] if type == "rule" else nodes(text):
-        row = db.execute(
-            "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?)", (*version, node, title, body)
-        ).lastrowid
-        search_index.put(
-            db, search_index.DOCUMENTS + (row or 0), f"{slug} {node or ''}", title, body
+        row = rows.insert(
+            db, "documents", type=type, slug=slug, digest=digest, node=node, title=title, body=body
         )
+        search_index.put(db, search_index.DOCUMENTS + row, f"{slug} {node or ''}", title, body)
 
 
-def prune(db: Connection, type: str, slug: str) -> None:
+def _prune(db: Connection, type: str, slug: str) -> None:
     unused = db.execute(
         "SELECT id FROM documents AS d WHERE type = ? AND slug = ? AND NOT EXISTS"
         " (SELECT 1 FROM files WHERE type = d.type AND slug = d.slug AND digest = d.digest)",

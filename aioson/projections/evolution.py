@@ -2,24 +2,20 @@
 
 from collections.abc import Iterator
 from sqlite3 import Connection
-from typing import NamedTuple
 
 import orjson
 
-from aioson.events import names
+from aioson.events import catalog
+from aioson.events.catalog import Act, Effect
 from aioson.events.event import Event
-from aioson.projections import features
-from aioson.projections.batch import Batch
+from aioson.projections import features, rows
+from aioson.projections.batch import Batch, on
 
-_ROW_TYPES = {
-    names.ARCHIVED: "archived",
-    names.RESTORED: "restored",
-    names.LEARNING_ADDED: "created",
-    names.LEARNING_FLAGGED: "for_review",
-    names.LEARNING_PROMOTED: "promoted",
-    names.LEARNING_MERGED: "merged",
-    names.DISTILLED: "auto_distillation",
-    names.DISTILLATION_FAILED: "distillation_failed",
+_ROW_TYPES: dict[str, str] = {
+    catalog.ARCHIVED: "archived",
+    catalog.RESTORED: "restored",
+    catalog.DISTILLED: "auto_distillation",
+    catalog.DISTILLATION_FAILED: "distillation_failed",
 }
 _PAYLOAD_KEYS = (
     "path", "source", "dest", "digest", "learning", "into", "commit", "author", "account",
@@ -27,28 +23,25 @@ _PAYLOAD_KEYS = (
 )  # fmt: skip
 
 
-class Span(NamedTuple):
-    type: str
-    slug: str
-    what: str
-    start_at: str
-    end_at: str | None
-    reason: str | None
-    actor: str
-
-
 def status_after(what: str) -> str:
     return what if what in ("archived", "deleted", "merged") else "active"
 
 
-def on_act(batch: Batch, event: Event) -> None:
-    arrived_archived = event.data.get("status") == "archived"
-    _extend(batch.db, event, "archived" if arrived_archived else _ROW_TYPES[event.type])
+@on(catalog.ARCHIVED, catalog.RESTORED, catalog.DISTILLED, catalog.DISTILLATION_FAILED)
+def on_act(batch: Batch, event: Event[Act]) -> None:
+    _extend(batch.db, event, _ROW_TYPES[event.type])
 
 
-def on_found(batch: Batch, event: Event) -> None:
-    effect = event.data.get("effect")
-    if not effect:
+@on(
+    catalog.FILE_ADDED,
+    catalog.FILE_EDITED,
+    catalog.FILE_PRESUMED,
+    catalog.FILE_MOVED,
+    catalog.FILE_REMOVED,
+    catalog.STATUS_REVERTED,
+)
+def on_found(batch: Batch, event: Event[Effect]) -> None:
+    if not (effect := event.data.get("effect")):
         return
     # A merge brings to the main tree what a worktree has already put in the chain.
     last = last_row(batch.db, *event.target)
@@ -56,18 +49,49 @@ def on_found(batch: Batch, event: Event) -> None:
         _extend(batch.db, event, effect)
 
 
-def _extend(db: Connection, event: Event, what: str) -> None:
-    data = event.data
-    if last := last_row(db, *event.target):
+def _extend(db: Connection, event: Event[Act], what: str) -> None:
+    type, slug = event.target
+    if type == "learning":  # its chain is a function of its family's events
+        return
+    if last := last_row(db, type, slug):
         db.execute("UPDATE evolution_log SET end_at = ? WHERE id = ?", (event.time, last[0]))
-    if event.target[0] == "rule":
+    if type == "rule":
         features.note_rule(db, event, is_active=status_after(what) == "active")
-    payload = orjson.dumps({key: data[key] for key in _PAYLOAD_KEYS if key in data}).decode()
-    db.execute(
-        "INSERT INTO evolution_log VALUES (NULL, ?, ?, ?, ?, NULL, ?, ?, ?, ?, ?)",
-        (what, *event.target, event.time, data.get("reason"), data["actor"], data.get("feature"),
-         payload, event.sequence),
-    )  # fmt: skip
+    _insert(db, None, slug, what, event, None)
+
+
+def set_chains(db: Connection, ids: list[str], steps: list[tuple[str, str, Event]]) -> None:
+    """Replace the chains of these learnings. The row of an event keeps its id."""
+    own = "FROM evolution_log WHERE target_type = 'learning' AND target_id = ?"
+    kept = dict(pair for id in ids for pair in db.execute(f"SELECT sequence, id {own}", (id,)))
+    ends: dict[str, str] = {}
+    closed = []
+    for id, what, event in reversed(steps):
+        closed.append((kept.get(event.sequence), id, what, event, ends.get(id)))
+        ends[id] = event.time
+    for row in reversed(closed):
+        _insert(db, *row)
+
+
+def _insert(
+    db: Connection, row: int | None, slug: str, what: str, event: Event[Act], end: str | None
+) -> None:
+    payload = {key: event.fields[key] for key in _PAYLOAD_KEYS if key in event.data}
+    rows.replace(
+        db,
+        "evolution_log",
+        id=row,
+        event_type=what,
+        target_type=event.target[0],
+        target_id=slug,
+        start_at=event.time,
+        end_at=end,
+        reason=event.data.get("reason"),
+        actor=event.data["actor"],
+        feature_slug=event.data.get("feature"),
+        payload_json=orjson.dumps(payload).decode(),
+        sequence=event.sequence,
+    )
 
 
 def last_row(db: Connection, type: str, slug: str) -> tuple[int, str] | None:
@@ -100,13 +124,12 @@ def last_changed_in(db: Connection, tree: str) -> list[tuple[str, str, str]]:
     ).fetchall()
 
 
-def spans(db: Connection) -> Iterator[Span]:
-    """Each target's rows in order, one target after another."""
-    rows = db.execute(
+def spans(db: Connection) -> Iterator[tuple[str, str, str, str, str | None, str | None, str]]:
+    """(type, slug, event type, start, end, reason, actor): one target's rows after another's."""
+    return db.execute(
         "SELECT target_type, target_id, event_type, start_at, end_at, reason, actor"
         " FROM evolution_log WHERE target_type != 'feature' ORDER BY target_type, target_id, id"
     )
-    return map(Span._make, rows)
 
 
 def target_counts(db: Connection) -> dict[str, int]:

@@ -6,9 +6,17 @@ from typing import NamedTuple
 
 import orjson
 
-from aioson.events import names
-from aioson.events.event import Data, Event
-from aioson.projections.batch import Batch
+from aioson.events import catalog
+from aioson.events.catalog import Load, Notification
+from aioson.events.event import Event
+from aioson.projections.batch import Batch, on
+from aioson.projections.rows import insertion
+
+_COLUMNS = ("id", "event_type", "agent_name", "message", "payload_json", "created_at")
+_LOAD_COLUMNS = (
+    "type", "slug", "agent", "digest", "count", "first_at", "last_at", "last_sequence",
+    "last_feature",
+)  # fmt: skip
 
 
 class LoadTotal(NamedTuple):
@@ -17,21 +25,22 @@ class LoadTotal(NamedTuple):
     last_at: str
 
 
-def load_payload(slug: str, data: Data) -> bytes:
+def load_payload(slug: str, data: Load) -> bytes:
     payload = {"target_slug": slug, "target_path": data["path"], "agent": data["agent"]}
-    if "feature" in data:
-        payload["feature_slug"] = data["feature"]
-    if "session" in data:
-        payload["session"] = data["session"]
+    if feature := data.get("feature"):
+        payload["feature_slug"] = feature
+    if session := data.get("session"):
+        payload["session"] = session
     return orjson.dumps(payload)
 
 
-def on_loaded(batch: Batch, event: Event) -> None:
+@on(catalog.RULE_LOADED, catalog.BRAIN_LOADED)
+def on_loaded(batch: Batch, event: Event[Load]) -> None:
     _, sequence, _, type, subject, time, data, _, _ = event
-    name, slug, agent = type[len(names.PREFIX) :], subject.partition(":")[2], data["agent"]
+    name, slug, agent = type[len(catalog.PREFIX) :], subject.partition(":")[2], data["agent"]
     payload = load_payload(slug, data).decode()
     batch.executions.append((sequence, name, agent, f"{name}:{slug}", payload, time))
-    key = (subject, agent, data.get("digest", ""))
+    key = (subject, agent, data.get("digest") or "")
     if total := batch.loads.get(key):
         total[0] += 1
         total[2] = event
@@ -39,7 +48,8 @@ def on_loaded(batch: Batch, event: Event) -> None:
         batch.loads[key] = [1, time, event]
 
 
-def on_notified(batch: Batch, event: Event) -> None:
+@on(catalog.NOTIFIED)
+def on_notified(batch: Batch, event: Event[Notification]) -> None:
     data = event.data
     payload = orjson.dumps({"topic": data["topic"], "level": data["level"]}).decode()
     name = f"notify_{data['level']}"
@@ -49,9 +59,9 @@ def on_notified(batch: Batch, event: Event) -> None:
 
 
 def flush(batch: Batch) -> None:
-    batch.db.executemany("INSERT INTO execution_events VALUES (?, ?, ?, ?, ?, ?)", batch.executions)
+    batch.db.executemany(insertion("execution_events", _COLUMNS), batch.executions)
     batch.db.executemany(
-        "INSERT INTO loads VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET"
+        f"{insertion('loads', _LOAD_COLUMNS)} ON CONFLICT DO UPDATE SET"
         " count = count + excluded.count, last_at = excluded.last_at,"
         " last_sequence = excluded.last_sequence, last_feature = excluded.last_feature",
         [

@@ -2,47 +2,54 @@
 
 from sqlite3 import Connection
 
-from aioson.events import names
+from aioson.events import catalog
+from aioson.events.catalog import Close, Counts
 from aioson.events.event import Event
-from aioson.projections.batch import Batch
+from aioson.projections import rows
+from aioson.projections.batch import Batch, on
 from aioson.projections.schema import mark, set_mark
 
 
-def on_closed(batch: Batch, event: Event) -> None:
-    data = event.data
-    batch.db.execute(
-        "INSERT INTO feature_closes VALUES (?, ?, ?, ?, ?)",
-        (event.sequence, event.target[1], data["verdict"], "skipped" not in data, event.time),
+@on(catalog.FEATURE_CLOSED)
+def on_closed(batch: Batch, event: Event[Close]) -> None:
+    rows.insert(
+        batch.db,
+        "feature_closes",
+        sequence=event.sequence,
+        feature=event.target[1],
+        verdict=event.data["verdict"],
+        due="skipped" not in event.data,
+        time=event.time,
     )
 
 
-def on_distilled(batch: Batch, event: Event) -> None:
+@on(catalog.DISTILLED)
+def on_distilled(batch: Batch, event: Event[Counts]) -> None:
     set_mark(batch.db, "distilled", event.sequence)
-    if not event.data.get("adopted"):
+    if "adopted" not in event.data:
         set_mark(batch.db, "compared", event.sequence)
 
 
 def note_rule(db: Connection, event: Event, *, is_active: bool) -> None:
     """A rule that a checkout took away and brought back between two closes keeps its age."""
     db.execute(
-        "INSERT INTO rule_ages VALUES (:slug, :now, iif(:active, NULL, :now)) ON CONFLICT DO UPDATE"
+        "INSERT INTO rule_ages (slug, since, gone)"
+        " VALUES (:slug, :now, iif(:active, NULL, :now)) ON CONFLICT DO UPDATE"
         " SET gone = iif(:active, NULL, coalesce(gone, :now)), since = iif(:restored"
         " OR EXISTS (SELECT 1 FROM feature_closes WHERE sequence > gone), :now, since)",
         {
             "slug": event.target[1],
             "now": event.sequence,
             "active": is_active,
-            "restored": event.type == names.RESTORED,
+            "restored": event.type == catalog.RESTORED,
         },
     )
 
 
 def rules_older_than(db: Connection, sequence: int) -> list[str]:
     """Rules that have been active since before this event."""
-    rows = db.execute(
-        "SELECT slug FROM rule_ages WHERE gone IS NULL AND since < ? ORDER BY slug", (sequence,)
-    )
-    return [slug for (slug,) in rows]
+    query = "SELECT slug FROM rule_ages WHERE gone IS NULL AND since < ? ORDER BY slug"
+    return rows.column(db, query, sequence)
 
 
 def compared_upto(db: Connection) -> int:

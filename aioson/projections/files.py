@@ -3,103 +3,137 @@
 A tree is the main checkout, named by the empty string, or a linked git worktree.
 """
 
+from collections.abc import Mapping
 from sqlite3 import Connection
 
 import orjson
 
-from aioson.events import names
-from aioson.events.event import Data, Event
-from aioson.projections import documents
-from aioson.projections.batch import Batch
+from aioson.events import catalog
+from aioson.events.catalog import (
+    Found,
+    FoundMoved,
+    Intent,
+    Join,
+    Move,
+    Place,
+    Version,
+    Worktree,
+)
+from aioson.events.event import Event
+from aioson.projections import rows
+from aioson.projections.batch import Batch, on
+from aioson.text.index_entries import IndexEntries
+from aioson.text.targets import File, is_archived
 
 MAIN = ""
 
-Row = tuple[str, str, str, str | None]  # path, type, slug, digest
+
+def _tree(event: Event[Place]) -> str:
+    return event.data.get("worktree") or MAIN
 
 
-def _tree(event: Event) -> str:
-    return str(event.data.get("worktree", MAIN))
-
-
-def _put(db: Connection, event: Event, path: str, digest: str | None) -> None:
+def _put(db: Connection, event: Event[Place], path: str, digest: str | None) -> None:
+    columns = ("tree", "path", "type", "slug", "digest", "archived", "since")
     db.execute(
-        "INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET"
-        " slug = excluded.slug, digest = excluded.digest",
-        (_tree(event), path, *event.target, digest, "/_archived/" in path, event.sequence),
+        f"{rows.insertion('files', columns)} ON CONFLICT DO UPDATE"
+        " SET slug = excluded.slug, digest = excluded.digest",
+        (_tree(event), path, *event.target, digest, is_archived(path), event.sequence),
     )
 
 
-def _remove(db: Connection, event: Event, path: str) -> None:
+def _remove(db: Connection, event: Event[Place], path: str) -> None:
     db.execute("DELETE FROM files WHERE tree = ? AND path = ?", (_tree(event), path))
 
 
-def on_version(batch: Batch, event: Event) -> None:
-    _put(batch.db, event, event.data["path"], event.data.get("digest"))
-    documents.add(batch.db, event)
-    documents.prune(batch.db, *event.target)
-
-
-def on_move(batch: Batch, event: Event) -> None:
-    data = event.data
-    dest = data["path"] if event.type == names.FILE_MOVED else data.get("dest")
-    source = data.get("source", "")
-    if moved := recorded_at(batch.db, _tree(event), source):
-        _remove(batch.db, event, source)
+def _move(db: Connection, event: Event[Place], source: str, dest: str | None) -> None:
+    if moved := recorded_at(db, _tree(event), source):
+        _remove(db, event, source)
         if dest:
-            _put(batch.db, event, dest, moved[1])
-    if event.type == names.FILE_MOVED and "/_archived/" in data["path"]:  # a folder was renamed
+            _put(db, event, dest, moved[1])
+
+
+@on(catalog.FILE_ADDED, catalog.FILE_EDITED)
+def on_version(batch: Batch, event: Event[Version]) -> None:
+    _put(batch.db, event, event.data["path"], event.data["digest"])
+
+
+@on(catalog.FILE_PRESUMED)
+def on_presumed(batch: Batch, event: Event[Found]) -> None:
+    _put(batch.db, event, event.data["path"], None)
+
+
+@on(catalog.ARCHIVED, catalog.RESTORED)
+def on_moved(batch: Batch, event: Event[Move]) -> None:
+    _move(batch.db, event, event.data.get("source") or "", event.data.get("dest"))
+
+
+@on(catalog.ARCHIVED)
+def on_archived(batch: Batch, event: Event[Move]) -> None:
+    if dest := event.data.get("dest"):
+        rows.replace(
+            batch.db,
+            "archive_copies",
+            path=dest,
+            tree=_tree(event),
+            slug=event.target[1],
+            sequence=event.sequence,
+            index_json=orjson.dumps(event.data.get("index"), option=orjson.OPT_SORT_KEYS).decode(),
+        )
+
+
+@on(catalog.FILE_MOVED)
+def on_found_moved(batch: Batch, event: Event[FoundMoved]) -> None:
+    source, dest = event.data["source"], event.data["path"]
+    _move(batch.db, event, source, dest)
+    if is_archived(dest):  # a folder was renamed
         batch.db.execute(
-            "INSERT OR IGNORE INTO archive_copies"
-            " SELECT ?, slug, sequence, index_json FROM archive_copies WHERE path = ?",
+            "INSERT OR IGNORE INTO archive_copies (path, tree, slug, sequence, index_json)"
+            " SELECT ?, tree, slug, sequence, index_json FROM archive_copies WHERE path = ?",
             (dest, source),
         )
-    if dest and event.type == names.ARCHIVED:
-        index = orjson.dumps(data.get("index"), option=orjson.OPT_SORT_KEYS).decode()
-        batch.db.execute(
-            "REPLACE INTO archive_copies VALUES (?, ?, ?, ?)",
-            (dest, event.target[1], event.sequence, index),
-        )
 
 
-def on_removed(batch: Batch, event: Event) -> None:
+@on(catalog.FILE_REMOVED)
+def on_removed(batch: Batch, event: Event[Found]) -> None:
     _remove(batch.db, event, event.data["path"])
-    documents.prune(batch.db, *event.target)
 
 
-def on_intended(batch: Batch, event: Event) -> None:
-    batch.db.execute("INSERT INTO intents VALUES (?, ?)", (event.sequence, _tree(event)))
+@on(catalog.CHANGE_INTENDED)
+def on_intended(batch: Batch, event: Event[Intent]) -> None:
+    rows.insert(batch.db, "intents", sequence=event.sequence, tree=_tree(event))
 
 
-def on_settled(batch: Batch, event: Event) -> None:
+@on(catalog.CHANGE_ABANDONED, catalog.ARCHIVED, catalog.RESTORED, catalog.LEARNING_PROMOTED)
+def on_settled(batch: Batch, event: Event[Mapping[str, object]]) -> None:
     batch.db.execute("DELETE FROM intents WHERE sequence = ?", (event.data.get("intent"),))
 
 
-def on_scanned(batch: Batch, event: Event) -> None:
-    batch.db.execute("REPLACE INTO trees VALUES (?, ?)", (_tree(event), event.time))
+@on(catalog.TREE_SCANNED)
+def on_scanned(batch: Batch, event: Event[Place]) -> None:
+    rows.replace(batch.db, "trees", tree=_tree(event), scanned_at=event.time)
 
 
-def on_joined(batch: Batch, event: Event) -> None:
+@on(catalog.TREE_JOINED)
+def on_joined(batch: Batch, event: Event[Join]) -> None:
     batch.db.execute(
-        "INSERT OR IGNORE INTO files SELECT ?, path, type, slug, digest, archived, since"
-        " FROM files WHERE tree = ?",
+        "INSERT OR IGNORE INTO files (tree, path, type, slug, digest, archived, since)"
+        " SELECT ?, path, type, slug, digest, archived, since FROM files WHERE tree = ?",
         (_tree(event), event.data["basis"]),
     )
 
 
-def on_tree_removed(batch: Batch, event: Event) -> None:
-    db, tree = batch.db, (_tree(event),)
-    targets = db.execute("SELECT DISTINCT type, slug FROM files WHERE tree = ?", tree).fetchall()
+@on(catalog.TREE_REMOVED)
+def on_tree_removed(batch: Batch, event: Event[Worktree]) -> None:
+    db, tree = batch.db, (event.data["worktree"],)
     for table in ("files", "trees", "intents"):
         db.execute(f"DELETE FROM {table} WHERE tree = ?", tree)
-    for target in targets:
-        documents.prune(db, *target)
 
 
-def recorded(db: Connection, tree: str, type: str, slug: str | None = None) -> list[Row]:
+def recorded(db: Connection, tree: str, type: str, slug: str | None = None) -> list[File]:
     query = "SELECT path, type, slug, digest FROM files WHERE +tree = ? AND type = ?"
     if slug is None:
-        return db.execute(query, (tree, type)).fetchall()
-    return db.execute(f"{query} AND slug = ?", (tree, type, slug)).fetchall()
+        return list(map(File._make, db.execute(query, (tree, type))))
+    return list(map(File._make, db.execute(f"{query} AND slug = ?", (tree, type, slug))))
 
 
 def recorded_at(db: Connection, tree: str, path: str) -> tuple[str, str | None] | None:
@@ -110,10 +144,17 @@ def recorded_at(db: Connection, tree: str, path: str) -> tuple[str, str | None] 
     return row
 
 
-def logged_copy(db: Connection, path: str) -> tuple[str, int, Data | None] | None:
-    """The slug, sequence and brain index entries of the archive that wrote this path."""
+def logged_copy(
+    db: Connection, tree: str, path: str
+) -> tuple[str, int, IndexEntries | None] | None:
+    """The slug, sequence and brain index entries of the archive that wrote this path.
+
+    Two trees can each write it, and a merge brings a copy that another tree wrote.
+    """
     row = db.execute(
-        "SELECT slug, sequence, index_json FROM archive_copies WHERE path = ?", (path,)
+        "SELECT slug, sequence, index_json FROM archive_copies WHERE path = ?"
+        " ORDER BY tree != ?, sequence DESC",
+        (path, tree),
     ).fetchone()
     return (row[0], row[1], orjson.loads(row[2])) if row else None
 
@@ -124,5 +165,4 @@ def scans(db: Connection) -> dict[str, str]:
 
 
 def open_intents(db: Connection, tree: str) -> list[int]:
-    rows = db.execute("SELECT sequence FROM intents WHERE tree = ? ORDER BY sequence", (tree,))
-    return [sequence for (sequence,) in rows]
+    return rows.column(db, "SELECT sequence FROM intents WHERE tree = ? ORDER BY 1", tree)

@@ -1,38 +1,33 @@
 """Folds events into the projections. Live writes, import, rebuild and replay all come here."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import cache
 from sqlite3 import Connection
 
-from aioson.errors import BrokenChain
-from aioson.events import names
-from aioson.events.event import Event
-from aioson.projections import executions, progress, schema
-from aioson.projections.batch import Batch, Handlers
+from aioson.events import catalog
+from aioson.events.event import Event, encode
+from aioson.projections import executions, schema, searches  # noqa: F401  (it has a handler)
+from aioson.projections.batch import HANDLERS, Batch
 
 _BATCH_ROWS = 20_000
 
-_ROUTINE: dict[str, Handlers] = {
-    names.RULE_LOADED: (executions.on_loaded,),
-    names.BRAIN_LOADED: (executions.on_loaded,),
-    names.SEARCHED: (progress.on_searched,),
-}
 
-
-def _handlers_of(type: str) -> Handlers:
-    from aioson.projections.handlers import HANDLERS  # which a load or a search need not import
-
-    return HANDLERS.get(type, ())
+@cache
+def _import_handlers() -> None:
+    """Loads and searches, which are most verbs, need none of these."""
+    from aioson.projections import documents, evolution, features, files, intake  # noqa: F401
 
 
 def apply(batch: Batch, event: Event) -> None:
-    """An event of a type that we do not know changes nothing."""
-    try:
-        for handler in _ROUTINE.get(event.type) or _handlers_of(event.type):
-            handler(batch, event)
-    except (KeyError, TypeError, AttributeError) as error:
-        raise BrokenChain(
-            event.sequence, f"the event's data has the wrong shape ({error})"
-        ) from error
+    """The event is in the log and well shaped. One of an unknown type changes nothing."""
+    if event.type not in catalog.ROUTINE:
+        _import_handlers()
+    for handler in HANDLERS.get(event.type, ()):
+        handler(batch, event)
+    if event.subject.startswith("learning:"):
+        from aioson.projections import learnings
+
+        learnings.apply(batch, event)
     if len(batch.executions) >= _BATCH_ROWS:
         executions.flush(batch)
 
@@ -53,3 +48,18 @@ def rebuild(db: Connection, events: Iterable[Event], *, searchable: bool = True)
     if not searchable:
         batch.learnings.clear()
     flush(batch)
+
+
+def into_scratch(db: Connection, events: Iterable[Event], *, searchable: bool = True) -> None:
+    """Fold another log's events. Of that log, only what a family is folded from is copied."""
+    from aioson.events.recorder import Recorder
+
+    def copied() -> Iterator[Event]:
+        for event in events:
+            if event.subject.startswith("learning:"):
+                recorder.append([(event, encode(event))])
+            yield event
+
+    recorder = Recorder(db)
+    recorder.create_table()
+    rebuild(db, copied(), searchable=searchable)

@@ -5,7 +5,10 @@ from sqlite3 import Connection
 from typing import NamedTuple
 from zlib import crc32
 
-from aioson.projections.learnings import PARAGRAPH_BREAK
+from aioson.events.catalog import Sighting
+from aioson.events.event import Data, without_nulls
+from aioson.projections import rows
+from aioson.text import evidence, fields
 
 
 class LearningRow(NamedTuple):
@@ -23,11 +26,17 @@ class LearningRow(NamedTuple):
     updated_at: str
     status_before: str
     adopted: bool
+    founded: int
     changed: int
 
 
+_RENAMED = {"row": "id", "id": "learning_id", "sessions": "frequency", "feature": "feature_slug"}
+_COLUMNS = ", ".join(_RENAMED.get(field, field) for field in LearningRow._fields)
+
+
 def _select(db: Connection, clause: str, *values: object) -> Iterator[LearningRow]:
-    return map(LearningRow._make, db.execute(f"SELECT * FROM project_learnings {clause}", values))
+    query = f"SELECT {_COLUMNS} FROM project_learnings {clause}"
+    return map(LearningRow._make, db.execute(query, values))
 
 
 def by_id(db: Connection, learning_id: str) -> LearningRow | None:
@@ -61,11 +70,11 @@ def filtered(
 
 def at_threshold(db: Connection, sessions: int) -> list[str]:
     """The ids of active learnings with at least this many sessions, oldest first."""
-    rows = db.execute(
+    found = db.execute(
         "SELECT id, learning_id FROM project_learnings WHERE status = 'active' AND frequency >= ?",
         (sessions,),
     )
-    return [id for _, id in sorted(rows)]
+    return [id for _, id in sorted(found)]
 
 
 def titles_changed(db: Connection, after: int, limit: int) -> list[tuple[int, str, str]]:
@@ -77,11 +86,11 @@ def titles_changed(db: Connection, after: int, limit: int) -> list[tuple[int, st
     ).fetchall()
 
 
-def titles(db: Connection, rows: list[int]) -> list[tuple[int, str, str]]:
+def titles(db: Connection, wanted: list[int]) -> list[tuple[int, str, str]]:
     return db.execute(
         "SELECT id, learning_id, title FROM project_learnings"
-        f" WHERE id IN ({', '.join('?' * len(rows))})",
-        rows,
+        f" WHERE id IN ({', '.join('?' * len(wanted))})",
+        wanted,
     ).fetchall()
 
 
@@ -111,11 +120,6 @@ def has_session(db: Connection, row: int, session: str) -> tuple[str | None] | N
     return found
 
 
-def title_keys(db: Connection, row: int) -> list[str]:
-    rows = db.execute("SELECT title_key FROM learning_titles WHERE learning = ? ORDER BY 1", (row,))
-    return [key for (key,) in rows]
-
-
 def titled_with(db: Connection, part: str, source: str) -> list[LearningRow]:
     """Learnings from this source whose title holds `part`."""
     clause = (
@@ -124,22 +128,37 @@ def titled_with(db: Connection, part: str, source: str) -> list[LearningRow]:
     return list(_select(db, clause, source, part))
 
 
-def unseen_evidence(db: Connection, row: int, evidence: str) -> str | None:
-    """The paragraphs of `evidence` that the learning has never had."""
+def has_paragraph(db: Connection, row: int, text: str) -> bool:
+    """Whether the learning has ever had this paragraph of evidence."""
     query = "SELECT 1 FROM learning_evidence WHERE learning = ? AND checksum = ? AND text = ?"
-    unseen = [
-        text
-        for text in evidence.split(PARAGRAPH_BREAK)
-        if text.strip() and not db.execute(query, (row, crc32(text.encode()), text)).fetchone()
-    ]
-    if unseen and "```" in evidence:  # a code block with parts left out would mislead
-        return evidence
-    return PARAGRAPH_BREAK.join(unseen) or None
+    return bool(db.execute(query, (row, crc32(text.encode()), text)).fetchone())
+
+
+def evidence_of(db: Connection, row: int) -> str | None:
+    query = "SELECT text FROM learning_evidence WHERE learning = ? AND current"
+    return evidence.joined(rows.column(db, f"{query} ORDER BY sequence, place", row))
 
 
 def aliases(db: Connection, row: int) -> list[str]:
-    rows = db.execute("SELECT alias FROM learning_aliases WHERE learning = ? ORDER BY 1", (row,))
-    return [alias for (alias,) in rows]
+    return rows.column(db, "SELECT alias FROM learning_aliases WHERE learning = ? ORDER BY 1", row)
+
+
+def portable(db: Connection, learning: LearningRow) -> Data:
+    """All that another project needs to know of a learning, by the keys of `learning:add`."""
+    from aioson.text.titles import title_key
+
+    query = "SELECT title_key FROM learning_titles WHERE learning = ? AND title_key NOT IN ('', ?)"
+    former = rows.column(db, f"{query} ORDER BY 1", learning.row, title_key(learning.title))
+    seen = [
+        Sighting(session=session, agent=agent, feature=feature, source=source)
+        for session, agent, feature, source, _ in sessions(db, learning.row)
+    ]
+    keys = ("id", "title", "type", "kind", "status", "feature", "promoted_to")
+    return {key: getattr(learning, key) for key in keys} | {
+        "titles": [key[: fields.MAX_CHARACTERS["title"]] for key in former] or None,
+        "evidence": learning.evidence,
+        "sessions": without_nulls(seen),
+    }
 
 
 def has_title(db: Connection, row: int, title_key: str) -> bool:

@@ -1,65 +1,122 @@
 """The layout of every projection. Change anything that is folded, and LAYOUT must go up."""
 
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-LAYOUT = 1
+from aioson.projections import rows
+
+LAYOUT = 2
 SEARCH_INDEX = "search_index"
-_SHADOWS = [f"{SEARCH_INDEX}_{name}" for name in ("data", "idx", "content", "docsize", "config")]
 
 
 class Table(NamedTuple):
-    key: str
-    columns: str  # `name:int` is an integer; the others are text
-    indexes: tuple[str, ...] = ()
+    columns: dict[str, Any]
+    key: tuple[str, ...]
+    indexes: Sequence[tuple[str, ...]] = ()
 
 
 TABLES = {
-    "execution_events": Table("id", "id:int event_type agent_name message payload_json created_at"),
+    "execution_events": Table(
+        {"id": int, "event_type": str, "agent_name": str, "message": str, "payload_json": str,
+         "created_at": str},
+        key=("id",),
+    ),
     "evolution_log": Table(
-        "id",
-        "id:int event_type target_type target_id start_at end_at reason actor feature_slug"
-        " payload_json sequence:int",
-        ("target_type target_id",),
+        {"id": int, "event_type": str, "target_type": str, "target_id": str, "start_at": str,
+         "end_at": str, "reason": str, "actor": str, "feature_slug": str, "payload_json": str,
+         "sequence": int},
+        key=("id",),
+        indexes=[("target_type", "target_id")],
     ),
     "project_learnings": Table(
-        "id",
-        "id:int learning_id type kind title evidence status frequency:int feature_slug promoted_to"
-        " created_at updated_at status_before adopted:int changed:int",
-        ("learning_id", "status frequency", "changed"),
+        {"id": int, "learning_id": str, "type": str, "kind": str, "title": str, "evidence": str,
+         "status": str, "frequency": int, "feature_slug": str, "promoted_to": str,
+         "created_at": str, "updated_at": str, "status_before": str, "adopted": int,
+         "changed": int, "founded": int},
+        key=("id",),
+        indexes=[("learning_id",), ("status", "frequency"), ("changed",)],
     ),
     "learning_sessions": Table(
-        "learning session", "learning:int session agent feature source time sequence:int"
+        {"learning": int, "session": str, "agent": str, "feature": str, "source": str,
+         "time": str, "sequence": int},
+        key=("learning", "session"),
     ),
     "learning_evidence": Table(
-        "learning checksum sequence place",
-        "learning:int checksum:int sequence:int place:int text current:int",
+        {"learning": int, "checksum": int, "sequence": int, "place": int, "text": str,
+         "current": int},
+        key=("learning", "checksum", "sequence", "place"),
     ),
-    "learning_titles": Table("title_key learning", "title_key learning:int", ("learning",)),
-    "learning_aliases": Table("alias", "alias learning:int"),
+    "learning_titles": Table(
+        {"title_key": str, "learning": int},
+        key=("title_key", "learning"),
+        indexes=[("learning",)],
+    ),
+    "learning_aliases": Table(
+        {"alias": str, "learning": int},
+        key=("alias",),
+        indexes=[("learning",)],
+    ),
     "loads": Table(
-        "type slug agent digest",
-        "type slug agent digest count:int first_at last_at last_sequence:int last_feature",
+        {"type": str, "slug": str, "agent": str, "digest": str, "count": int, "first_at": str,
+         "last_at": str, "last_sequence": int, "last_feature": str},
+        key=("type", "slug", "agent", "digest"),
     ),
     "missed_searches": Table(
-        "query_key surface", "query_key surface query misses:int", ("misses",)
+        {"query_key": str, "surface": str, "query": str, "misses": int},
+        key=("query_key", "surface"),
+        indexes=[("misses",)],
     ),
     "files": Table(
-        "tree path",
-        "tree path type slug digest archived:int since:int",
-        ("type slug tree",),
+        {"tree": str, "path": str, "type": str, "slug": str, "digest": str, "archived": int,
+         "since": int},
+        key=("tree", "path"),
+        indexes=[("type", "slug", "tree")],
     ),
-    "archive_copies": Table("path", "path slug sequence:int index_json"),
-    "trees": Table("tree", "tree scanned_at"),
-    "intents": Table("sequence", "sequence:int tree"),
-    "rule_titles": Table("title_key slug digest", "title_key slug digest"),
-    "documents": Table("id", "id:int type slug digest node title body", ("type slug digest",)),
-    "devlogs": Table("path digest", "path digest"),
-    "feature_closes": Table("sequence", "sequence:int feature verdict due:int time"),
-    "rule_ages": Table("slug", "slug since:int gone:int"),
-    "marks": Table("name", "name value"),
-}
+    "archive_copies": Table(
+        {"path": str, "tree": str, "slug": str, "sequence": int, "index_json": str},
+        key=("path", "tree"),
+    ),
+    "trees": Table(
+        {"tree": str, "scanned_at": str},
+        key=("tree",),
+    ),
+    "intents": Table(
+        {"sequence": int, "tree": str},
+        key=("sequence",),
+    ),
+    "rule_titles": Table(
+        {"title_key": str, "slug": str, "digest": str},
+        key=("title_key", "slug", "digest"),
+    ),
+    "documents": Table(
+        {"id": int, "type": str, "slug": str, "digest": str, "node": str, "title": str,
+         "body": str},
+        key=("id",),
+        indexes=[("type", "slug", "digest")],
+    ),
+    "devlogs": Table(
+        {"path": str, "digest": str},
+        key=("path", "digest"),
+    ),
+    "feature_closes": Table(
+        {"sequence": int, "feature": str, "verdict": str, "due": int, "time": str},
+        key=("sequence",),
+    ),
+    "rule_ages": Table(
+        {"slug": str, "since": int, "gone": int},
+        key=("slug",),
+    ),
+    "marks": Table(
+        {"name": str, "value": str},
+        key=("name",),
+    ),
+    "learning_links": Table(
+        {"link": str, "id": str},
+        key=("link", "id"),
+        indexes=[("id",)],
+    ),
+}  # fmt: skip
 _COUNT_TABLES = f"SELECT count(*) FROM sqlite_master WHERE name IN {(*TABLES, SEARCH_INDEX)!r}"
 
 
@@ -74,51 +131,24 @@ def mark(db: sqlite3.Connection, name: str) -> str | None:
 
 
 def set_mark(db: sqlite3.Connection, name: str, value: object) -> None:
-    db.execute("REPLACE INTO marks VALUES (?, ?)", (name, str(value)))
+    rows.replace(db, "marks", name=name, value=str(value))
 
 
 def recreate(db: sqlite3.Connection) -> None:
     """Replace every projection with an empty one, inside the caller's transaction."""
     from sqlite_utils import Database
 
-    _drop_search_index(db)
     database = Database(db, execute_plugins=False, recursive_triggers=False)
-    for name, layout in TABLES.items():
-        columns: dict[str, Any] = {
-            column.removesuffix(":int"): int if column.endswith(":int") else str
-            for column in layout.columns.split()
-        }
+    database.table(SEARCH_INDEX).drop(ignore=True)
+    for name, (columns, key, indexes) in TABLES.items():
         table = database.table(name)
         table.drop(ignore=True)
-        key = layout.key.split()
-        table.create(columns, pk=key[0] if len(key) == 1 else tuple(key))
-        for index in layout.indexes:
-            table.create_index(index.split())
+        table.create(columns, pk=key[0] if len(key) == 1 else key)
+        for index in indexes:
+            table.create_index(index)
     # Not `enable_fts`: it commits, and ties the index to the raw text of one table.
     database.execute(
         f"CREATE VIRTUAL TABLE {SEARCH_INDEX}"
         " USING fts5(title, body, forms, tokenize = \"ascii tokenchars '+#_'\")"
     )
     set_mark(db, "layout", LAYOUT)
-
-
-def _drop_search_index(db: sqlite3.Connection) -> None:
-    try:
-        db.execute(f"DROP TABLE IF EXISTS {SEARCH_INDEX}")
-    except sqlite3.DatabaseError:
-        if not db.in_transaction:
-            raise
-        forget(db, [SEARCH_INDEX])  # FTS5 must open an index to drop it
-    for shadow in _SHADOWS:
-        db.execute(f"DROP TABLE IF EXISTS {shadow}")
-
-
-def forget(
-    db: sqlite3.Connection, tables: Iterable[str] = (*TABLES, SEARCH_INDEX, *_SHADOWS)
-) -> None:
-    """Drop tables that are too damaged for DROP. Only a VACUUM gets their pages back."""
-    (version,) = db.execute("PRAGMA schema_version").fetchone()
-    db.execute("PRAGMA writable_schema=ON")
-    db.executemany("DELETE FROM sqlite_master WHERE tbl_name = ?", [(name,) for name in tables])
-    db.execute(f"PRAGMA schema_version={version + 1}")  # tells other connections
-    db.execute("PRAGMA writable_schema=RESET")

@@ -7,14 +7,13 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from aioson.errors import InvalidInput
+from aioson.text.index_entries import IndexEntries, IndexEntry
 from aioson.text.jsonl import lower_keys
+from aioson.text.targets import FOLDERS, Target, nfc
 from aioson.workspace import changes
 from aioson.workspace.project import Project
-from aioson.workspace.targets import FOLDERS, Target, nfc
 
 PATH = ".aioson/brains/_index.json"
-
-Removal = dict[str, Any]  # the entries that left the index, and the white space around them
 
 _BETWEEN = re.compile(r"[\s,:]*")
 
@@ -83,8 +82,8 @@ def load(project: Project) -> Index | None:
     )
 
 
-def removal_of(index: Index, target: Target) -> Removal:
-    entries = [
+def removal_of(index: Index, target: Target) -> IndexEntries:
+    entries: list[IndexEntry] = [
         {"position": position, "text": index.entries[position]}
         for position, path in enumerate(index.paths())
         if path == target.path
@@ -92,14 +91,14 @@ def removal_of(index: Index, target: Target) -> Removal:
     return {"entries": entries, "lead": index.lead, "gap": index.gap, "trail": index.trail}
 
 
-def new_entry(index: Index, target: Target) -> Removal:
+def new_entry(index: Index, target: Target) -> IndexEntries:
     """For a brain that was archived elsewhere, so that we never saw its entry."""
     text = json.dumps({"id": target.slug, "path": target.path}, ensure_ascii=False)
-    entries = [{"position": len(index.entries), "text": text}]
+    entries: list[IndexEntry] = [{"position": len(index.entries), "text": text}]
     return {"entries": entries, "lead": "", "gap": "", "trail": ""}
 
 
-def set_listed(project: Project, target: Target, removal: Removal, *, listed: bool) -> None:
+def set_listed(project: Project, target: Target, removal: IndexEntries, *, listed: bool) -> None:
     """Doing it twice is doing it once."""
     index = load(project)
     paths = index.paths() if index else []
@@ -108,8 +107,8 @@ def set_listed(project: Project, target: Target, removal: Removal, *, listed: bo
     entries = [
         entry for entry, path in zip(index.entries, paths, strict=True) if path != target.path
     ]
-    for entry in removal["entries"] if listed else ():
-        entries.insert(entry["position"], entry["text"])
+    for removed in removal["entries"] if listed else ():
+        entries.insert(removed["position"], removed["text"])
     if not index.entries:
         index = index._replace(lead=removal["lead"], trail=removal["trail"])
     gap = index.gap or removal["gap"] or "," + (index.lead or " ")

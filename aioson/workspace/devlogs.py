@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from aioson.text.vocabulary import TAGS
 from aioson.workspace import frontmatter
 
 if TYPE_CHECKING:
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
 
 DEVLOGS = "aioson-logs"
 NOTES = ".aioson/learnings"
-TAGS = ("process", "quality", "domain", "preference", "gotcha", "resolution")
 
 _TAG = re.compile(
     rf"[*_`]*(?:[\[(] *({'|'.join(TAGS)}) *[\])](?!\()|\*\*({'|'.join(TAGS)}):?\*\*)[*_`]*[ :]*",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from aioson.errors import InvalidInput
-from aioson.workspace.targets import nfc
+from aioson.text.targets import nfc
 
 PATH = ".aioson/context/features.md"
 STATUSES = {"PASS": "done", "FAIL": "qa_failed", "ABANDONED": "abandoned"}

@@ -43,10 +43,17 @@ class Project(NamedTuple):
     def beside_store(self, name: str) -> str:
         return os.path.join(os.path.dirname(self.store), name)
 
-    def place(self) -> dict[str, str]:
-        """Where in git an event happens."""
-        place = {"worktree": self.tree, "branch": self.checkout and self.checkout.branch}
-        return {key: value for key, value in place.items() if value}
+    @property
+    def move_lock(self) -> str:
+        return self.beside_store("events.lock")
+
+    @property
+    def has_safety_copy(self) -> bool:
+        return bool(self.safety_copy and os.path.isfile(self.safety_copy))
+
+    @property
+    def branch(self) -> str | None:
+        return self.checkout.branch if self.checkout else None
 
 
 def _upwards(folder: str) -> Iterator[str]:
@@ -98,3 +105,5 @@ def make_runtime_folder(project: Project) -> None:
     if not os.path.exists(ignore) or not os.path.getsize(ignore):
         with open(ignore, "wb") as file:
             file.write(b"*\n")
+    if not os.path.exists(project.move_lock):  # now, so that a refusal need not create it
+        open(project.move_lock, "ab").close()

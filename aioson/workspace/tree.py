@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from aioson.errors import InvalidInput
 from aioson.text import fields
-from aioson.workspace.targets import (
+from aioson.text.targets import (
     ARCHIVE,
     ENDINGS,
     FOLDERS,
@@ -88,7 +88,7 @@ class Tree:
             folder = folder.rpartition("/")[0]
 
     def files(self, type: str, *, nested: bool = True) -> list[str]:
-        """Every file of this kind, archived copies included."""
+        """Every file of this type, archived copies included."""
         found = list(self._walk(type, FOLDERS[type], nested))
         if archive := self._subfolder(FOLDERS[type], ARCHIVE):
             found += self._walk(type, archive, True)

@@ -1,0 +1,1 @@
+"""The Node tool's history."""

@@ -1,0 +1,112 @@
+"""One target's life."""
+
+from dataclasses import dataclass
+
+from aioson.errors import NotFound
+from aioson.events import catalog, log
+from aioson.events.event import Event
+from aioson.memory.audit.diffs import Diffs
+from aioson.memory.core.core import Core
+from aioson.memory.files.lookup import not_found
+from aioson.memory.files.survey import Surveyor
+from aioson.projections import executions, learning_queries
+from aioson.text.targets import Target, parse_target
+from aioson.text.vocabulary import TARGET_TYPES
+
+_COPIED = (
+    "actor", "reason", "feature", "learning", "worktree", "branch", "commit", "digest"
+)  # fmt: skip
+
+
+@dataclass
+class Entry:
+    sequence: int
+    time: str
+    what: str
+    who: str | None  # the git identity or account of a person, or the author of a commit
+    path: str | None
+    diff: str | None
+    actor: str | None
+    reason: str | None
+    feature: str | None
+    learning: str | None
+    worktree: str | None
+    branch: str | None
+    commit: str | None
+    digest: str | None
+
+
+@dataclass
+class Loads:
+    """One agent's loads of one version."""
+
+    agent: str
+    digest: str | None
+    count: int
+    first_at: str
+    last_at: str
+
+
+@dataclass
+class History:
+    type: str
+    slug: str
+    entries: list[Entry]
+    loads: list[Loads]
+
+
+def history(core: Core, id: str, *, diff: bool = False) -> History:
+    """What happened to a rule, brain, learning or feature, in order, and who loaded it."""
+    target = parse_target(id, (*TARGET_TYPES, "feature"))
+    with core.read() as db:
+        subjects = [str(target)]
+        if target.type == "learning" and (row := learning_queries.by_id(db, target.slug)):
+            target = Target("learning", row.id)
+            subjects = [
+                f"learning:{slug}" for slug in (row.id, *learning_queries.aliases(db, row.row))
+            ]
+        events = log.about(db, *subjects)
+        loads = [
+            Loads(agent, digest or None, count, first, last)
+            for agent, digest, count, first, last in executions.loads_of(db, *target)
+        ]
+        if not events and not loads:
+            surveyor, message = Surveyor(db, core.project), f"the log says nothing of {target}"
+            if target.type == "feature":
+                raise NotFound("target_not_found", message)
+            if not surveyor.target(target).observed:
+                raise not_found(surveyor.tree, target, message)
+    if not core.stored():  # those events are a scratch inventory, not history
+        events = []
+    diffs = Diffs()
+    entries = [
+        _entry(event, diffs.of(event) if diff else None)
+        for event in events
+        if event.type != catalog.CHANGE_INTENDED
+    ]
+    return History(*target, entries, loads)
+
+
+def _what(event: Event) -> str:
+    name = (
+        "file recorded"
+        if event.type == catalog.FILE_ADDED
+        else event.type.removeprefix(catalog.PREFIX)
+    )
+    return str(event.data.get("effect") or name.removeprefix("learning_").replace("_", " "))
+
+
+def _who(event: Event) -> str | None:
+    data: dict[str, str] = event.data
+    if "git_user" in data and "account" in data:
+        return f"{data['git_user']} ({data['account']})"
+    return data.get("git_user") or data.get("account") or data.get("author")
+
+
+def _entry(event: Event, diff: str | None) -> Entry:
+    data = event.data
+    copied = {key: data.get(key) for key in _COPIED}
+    if event.type == catalog.LEARNING_MERGED:
+        copied["learning"] = event.target[1]
+    path = data.get("dest") or data.get("path")
+    return Entry(event.sequence, event.time, _what(event), _who(event), path, diff, **copied)

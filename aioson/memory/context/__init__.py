@@ -1,0 +1,1 @@
+"""What an agent is given: loads, searches and notifications."""

@@ -1,0 +1,122 @@
+"""Records that an agent loaded rules or brains."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from aioson.errors import InvalidInput
+from aioson.events import catalog
+from aioson.memory.core.core import Core
+from aioson.memory.core.unit import Unit
+from aioson.projections import files
+from aioson.projections.executions import load_payload
+from aioson.text import fields
+from aioson.text.targets import Target, is_archived, parse_target
+from aioson.workspace.tree import Tree
+
+MAX_BATCH = 1000
+MAX_PAYLOAD_BYTES = 4096
+
+
+@dataclass
+class Loaded:
+    """`target` is the first slug of `targets`."""
+
+    event: str
+    target: str
+    agent: str
+    targets: list[str]
+
+
+def load(
+    core: Core,
+    target: str,
+    agent: str,
+    *,
+    batch: Iterable[str] = (),
+    feature: str | None = None,
+    session_id: str | None = None,
+) -> Loaded:
+    """Record a load of `rule:slug` or `brain:slug`, and of more slugs of that type in `batch`."""
+    targets, agent = _targets(target, batch), fields.agent(agent)
+    feature = fields.feature(feature)
+    session = fields.name("session", session_id) if session_id else None
+    tree = Tree(core.project.root)
+    for each in targets:
+        data = catalog.Load(path=each.path, agent=agent, feature=feature, session=session)
+        tree.refuse_linked_folders(each.type, each.path)
+        if (size := len(load_payload(each.slug, data))) > MAX_PAYLOAD_BYTES:
+            raise InvalidInput(
+                "payload_too_large",
+                f"the payload has {size} bytes; the limit is 4 KB ({MAX_PAYLOAD_BYTES} bytes)",
+            )
+    type = catalog.LOADED[targets[0].type]
+    with core.write(durable=False) as unit:
+        for each, digest in _versions(unit, tree, targets).items():
+            unit.append(
+                type,
+                each,
+                path=each.path,
+                agent=agent,
+                feature=feature,
+                session=session,
+                digest=digest,
+                **unit.place,
+            )
+    slugs = [each.slug for each in targets]
+    return Loaded(type.removeprefix(catalog.PREFIX), slugs[0], agent, slugs)
+
+
+def _targets(target: str, batch: Iterable[str]) -> list[Target]:
+    extra = [
+        slug for slug in (batch.split(",") if isinstance(batch, str) else batch) if slug.strip()
+    ]
+    type, _, slug = target.partition(":")
+    if extra and not slug.strip():  # the Node tool's `--target=rule --batch=a,b`
+        target = f"{type}:{extra[0]}"
+    first = parse_target(target, tuple(catalog.LOADED))
+    more = dict.fromkeys(Target(first.type, fields.slug(slug)) for slug in extra)
+    if len(more) > MAX_BATCH:
+        raise InvalidInput(
+            "batch_too_large", f"the batch has {len(more)} slugs; the limit is {MAX_BATCH}"
+        )
+    return list(dict.fromkeys((first, *more)))
+
+
+def _versions(unit: Unit, tree: Tree, targets: list[Target]) -> dict[Target, str | None]:
+    """The digest of each target's file, once any change to that file is in the log."""
+    digests: dict[Target, str | None] = {}
+    for target in targets:
+        known = files.recorded_at(unit.db, unit.project.tree, target.path)
+        is_same = known and tree.is_plain_file(target.path) and tree.digest(target.path) == known[1]
+        digests[target] = known[1] if known and is_same else None
+    if changed := [target for target, digest in digests.items() if not digest]:
+        from aioson.memory.files.survey import Survey, Surveyor
+
+        surveyor, whole = Surveyor(unit.db, unit.project), Survey([], [])
+        for target in changed:
+            survey = surveyor.target(target)
+            digests[target] = survey.active.digest if survey.active else None
+            whole.recorded.extend(survey.recorded)
+            whole.observed.extend(survey.observed)
+        if whole.differs:
+            from aioson.memory.files.inventory import record
+
+            record(unit, whole)
+    return digests
+
+
+def text_of(core: Core, target: str) -> str | None:
+    """What an agent would read: an active rule, a brain, or one node of a brain."""
+    from aioson.memory.files.lookup import brain_nodes
+
+    wanted, tree = parse_target(target, tuple(catalog.LOADED)), Tree(core.project.root)
+    with core.explained():
+        for path in tree.files_like(wanted):
+            if not is_archived(path):
+                content = tree.read(path)
+                if content.data is None:
+                    raise InvalidInput("file_too_large", f"{path} is over the limit of 4 MB")
+                return content.text
+        held = brain_nodes(tree).get(wanted.slug) if wanted.type == "brain" else None
+    is_active = held and tree.is_plain_file(Target("brain", held[0]).path)
+    return f"{held[1].title}\n\n{held[1].text}" if held and is_active else None

@@ -1,0 +1,1 @@
+"""The open project, the unit of work, who is acting, and the safety copy."""

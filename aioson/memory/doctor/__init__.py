@@ -1,0 +1,1 @@
+"""Doctor and its checks."""

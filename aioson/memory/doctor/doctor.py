@@ -1,0 +1,65 @@
+"""Doctor: what needs a person's attention. It appends nothing."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from sqlite3 import Connection
+
+from aioson.errors import BrokenChain, StoreError
+from aioson.memory.core.core import Core
+from aioson.memory.doctor import contents, loop, storage
+from aioson.memory.doctor.check import Check
+from aioson.memory.files.survey import Surveyor
+from aioson.projections import executions
+from aioson.text.escaping import shell_word
+from aioson.workspace.config import Config, classification
+from aioson.workspace.project import Project, find_project
+
+SCOPE = "History and staleness cover this clone and its worktrees, not other clones."
+
+
+@dataclass
+class Diagnosis:
+    ok: bool
+    checks: list[Check]
+    scope: str = SCOPE
+
+
+def doctor(core: Core, *, strict: bool = False) -> Diagnosis:
+    """Run every check. A warning leaves `ok` true, unless `strict`."""
+    project = core.project
+    config, config_check = contents.settings(project)
+    try:
+        with core.read() as db:
+            storage.raise_if_damaged(db, project)
+            checks = [*_checks_of_log(db, project, config), storage.store()]
+    except (StoreError, BrokenChain) as error:
+        checks = [storage.store(error)]
+    checks += (config_check, storage.hook(project))
+    if find_project(".").root != project.root:
+        checks = [_pointed_at(project, it) for it in checks]
+    is_well = all(it.ok or (it.severity == "warning" and not strict) for it in checks)
+    return Diagnosis(is_well, checks)
+
+
+def _pointed_at(project: Project, found: Check) -> Check:
+    is_ours = found.hint and found.hint.startswith("aioson ")
+    return replace(found, hint=f"{found.hint} {shell_word(project.root)}") if is_ours else found
+
+
+def _checks_of_log(db: Connection, project: Project, config: Config) -> Iterator[Check]:
+    surveyor = Surveyor(db, project)
+    survey, totals = surveyor.everything(), executions.totals(db)
+    found = survey.observed
+    if classification(project) == "MICRO":
+        yield from (Check(id, True, "warning", [], "skipped: MICRO", None) for id in loop.IDS)
+    else:
+        yield loop.rule_staleness(db, found, totals, config.staleness_window_features_min)
+        yield loop.learning_orphans(db, found, totals)
+        yield loop.distillation_lag(db)
+    yield contents.drift(db, project, survey)
+    yield contents.skipped_files(project, surveyor.tree, found)
+    yield contents.index_of_brains(project, found)
+    yield contents.unknown_loads(db, surveyor.tree, found, totals)
+    yield contents.missed_searches(db, project)
+    yield storage.adoption(db, project)
+    yield storage.copy(db, project)

@@ -1,0 +1,1 @@
+"""What is on the disk, drift, intents, archive and restore."""

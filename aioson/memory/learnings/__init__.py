@@ -1,0 +1,1 @@
+"""From a lesson to a rule: capture, curation, distillation and the close."""

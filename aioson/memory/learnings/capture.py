@@ -1,0 +1,98 @@
+"""Matches a lesson with its learning, and records only what is new about it."""
+
+from functools import partial
+from sqlite3 import Connection
+
+from aioson.events import catalog
+from aioson.events.catalog import Act, Actor
+from aioson.memory.core.unit import AUTO, Unit
+from aioson.memory.learnings.lessons import Lesson
+from aioson.projections import documents, learning_queries
+from aioson.projections.learning_queries import LearningRow
+from aioson.text import evidence
+from aioson.text.secrets import PLACEHOLDER, stands_for
+from aioson.text.targets import Target
+from aioson.text.titles import default_id, distinct_id, title_key
+
+
+def match(db: Connection, lesson: Lesson) -> LearningRow | None:
+    if lesson.id:
+        return learning_queries.by_id(db, lesson.id)
+    return learning_queries.by_title(db, title_key(lesson.title))
+
+
+def capture(unit: Unit, lesson: Lesson, actor: Actor, reason: str | None = None) -> tuple[str, str]:
+    """The learning's id, and whether it was `added`, `reinforced` or `unchanged`."""
+    act: Act = {**actor, "reason": reason, "feature": lesson.feature}
+    if known := match(unit.db, lesson):
+        news = _news(unit.db, known, lesson, act)
+        if not news["sessions"] and not news["evidence"]:
+            return known.id, "unchanged"
+        unit.append(catalog.LEARNING_SEEN, Target("learning", known.id), **news)
+        return known.id, "reinforced"
+    id = lesson.id or _unused_id(unit.db, lesson.title)
+    founding: catalog.Founding = {
+        **act,
+        "title": lesson.title,
+        "titles": lesson.titles,
+        "type": lesson.type,
+        "kind": lesson.kind,
+        "evidence": lesson.evidence,
+        "sessions": lesson.sessions,
+        "status": lesson.status,
+        "promoted_to": lesson.promoted_to,
+    }
+    unit.append(catalog.LEARNING_ADDED, Target("learning", id), **founding)
+    return id, "added"
+
+
+def _news(db: Connection, known: LearningRow, lesson: Lesson, act: Act) -> catalog.Seen:
+    told = lesson.evidence
+    if lesson.id and not learning_queries.has_title(db, known.row, title_key(lesson.title)):
+        told = evidence.joined(filter(None, (lesson.title, told)))  # or it would be lost
+    sessions = [
+        seen
+        for seen in lesson.sessions
+        if not learning_queries.has_session(db, known.row, seen["session"])
+    ]
+    unseen = evidence.unseen(told, partial(learning_queries.has_paragraph, db, known.row))
+    return {**act, "sessions": sessions, "evidence": evidence.joined(unseen)}
+
+
+def without_redacted(lesson: Lesson, known: LearningRow) -> Lesson:
+    """For a file that is read again: it still holds what a person has redacted here."""
+    redacted = [text for text in evidence.paragraphs(known.evidence) if PLACEHOLDER in text]
+    told = evidence.paragraphs(lesson.evidence)
+    kept = [text for text in told if not any(stands_for(it, text) for it in redacted)]
+    title = known.title if stands_for(known.title, lesson.title) else lesson.title
+    return lesson._replace(id=known.id, title=title, evidence=evidence.joined(kept))
+
+
+def _unused_id(db: Connection, title: str) -> str:
+    id = default_id(title)
+    while learning_queries.by_id(db, id):
+        id = distinct_id(id, title)
+    return id
+
+
+def link_to_rule(unit: Unit, id: str, title: str) -> bool:
+    """Mark the learning as promoted if the tree has its rule already, active or archived."""
+    slug = documents.rule_titled(unit.db, unit.project.tree, title_key(title))
+    if slug:
+        dest, reason = Target("rule", slug).path, f"rule:{slug} states it already"
+        unit.append(
+            catalog.LEARNING_PROMOTED,
+            Target("learning", id),
+            **AUTO,
+            dest=dest,
+            reason=reason,
+            **unit.place,
+        )
+    return slug is not None
+
+
+def capture_and_link(unit: Unit, lesson: Lesson, actor: Actor) -> tuple[str, str]:
+    id, outcome = capture(unit, lesson, actor)
+    if (known := learning_queries.by_id(unit.db, id)) and known.status in ("active", "for_review"):
+        link_to_rule(unit, id, known.title)
+    return id, outcome

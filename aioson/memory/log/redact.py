@@ -1,0 +1,153 @@
+"""Removes a text from everything that we keep."""
+
+import glob
+import mmap
+import os
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+
+from aioson.errors import AiosonError, explained
+from aioson.events import catalog, log
+from aioson.events.catalog import Act, Redacted
+from aioson.events.chain import read_export
+from aioson.events.copies import spooled
+from aioson.events.event import PROJECT, data_digest
+from aioson.events.redactor import Redactor
+from aioson.events.store import Store
+from aioson.memory.core import actors, safety_copy
+from aioson.memory.core.core import Core
+from aioson.memory.core.unit import Unit
+from aioson.text import fields
+from aioson.workspace import changes
+from aioson.workspace.project import Project
+
+_LISTED_IN_ONE_EVENT = 10_000
+
+
+@dataclass
+class Redaction:
+    sequences: list[int]
+    remains_in: list[int]  # events whose id, subject or path holds the text, which the hash covers
+    similar_ids: list[str]  # made from a title that held it, so they spell its words
+    files: list[str]  # these still hold the text
+    dry_run: bool = False
+
+
+def redact(core: Core, text: str, reason: str, *, dry_run: bool = False) -> Redaction:
+    """Remove a text from the log, its projections and our copies of it. People only."""
+    actors.require_human("events:redact")
+    redactor = Redactor(fields.limited("evidence", text))
+    why = fields.text("reason", reason, core.notice)
+    act: Act = redactor.clean(dict(actors.acting(core.project), reason=why))
+    result = Redaction([], [], [], [])
+    with core.explained():
+        if dry_run:
+            with core.dry_run() as dry, dry.read(as_writer=True) as db:
+                result = _find(redactor, log.lines(db))
+        elif core.stored():
+            with core.write() as unit:
+                result = _redact_log(unit, redactor, act)
+            unit.store.scrub()
+        kept = list(_other_copies(core.project))
+        for path in () if dry_run else kept:
+            _redact_copy(core, path, redactor, act)
+        holding = _files_holding(core.project, redactor.forms, [] if dry_run else kept)
+    return replace(result, files=holding, dry_run=dry_run)
+
+
+def _find(redactor: Redactor, lines: Iterator[tuple[int, bytes]]) -> Redaction:
+    result = Redaction([], [], [], [])
+    for sequence, line in lines:
+        if redactor.may_be_in(line):
+            event = log.decode(sequence, line)
+            if cleaned := redactor.redacted(event):
+                result.sequences.append(sequence)
+            if redactor.is_in((event.subject, (cleaned or event).data)):
+                result.remains_in.append(sequence)
+            elif (
+                event.type == catalog.LEARNING_ADDED
+                and cleaned
+                and redactor.as_slug in event.subject
+            ):
+                result.similar_ids.append(event.target[1])
+    return result
+
+
+def _redact_log(unit: Unit, redactor: Redactor, act: Act) -> Redaction:
+    result = _find(redactor, log.lines(unit.db))
+    for start in range(0, len(result.sequences), _LISTED_IN_ONE_EVENT):
+        sequences = result.sequences[start : start + _LISTED_IN_ONE_EVENT]
+        events = filter(None, (log.at(unit.db, sequence) for sequence in sequences))
+        unit.recorder.redact(filter(None, map(redactor.redacted, events)))
+        listed = [
+            Redacted(sequence=event.sequence, digest=data_digest(event.data))
+            for event in filter(None, (log.at(unit.db, sequence) for sequence in sequences))
+        ]
+        unit.append(catalog.REDACTED, PROJECT, events=listed, **act)
+    if result.sequences:
+        unit.rebuild()
+    unit.only_routine = False  # a second run mends a safety copy that the first could not write
+    return result
+
+
+def _other_copies(project: Project) -> Iterator[str]:
+    """Stores and safety copies that an import set aside, and the safety copy itself."""
+    yield from glob.glob(glob.escape(project.beside_store("events.replaced-")) + "*.sqlite")
+    if project.safety_copy:
+        yield from glob.glob(glob.escape(project.safety_copy.removesuffix(".jsonl")) + "*.jsonl")
+
+
+def _redact_copy(core: Core, path: str, redactor: Redactor, act: Act) -> None:
+    def redact_store(store: Store) -> bool:
+        with store.writing():
+            return bool(_redact_log(core.unit(store), redactor, act).sequences)
+
+    try:
+        with explained(path):
+            if path.endswith(".sqlite"):
+                with closing(Store(path)) as store:
+                    redact_store(store)
+                    store.scrub()
+            elif path != core.project.safety_copy or _has_diverged(core, path):
+                with (
+                    open(path, "rb") as file,
+                    spooled(read_export(file, skip_torn_end=True)) as store,
+                ):
+                    file.close()  # Windows cannot replace an open file
+                    if redact_store(store):
+                        changes.write(path, safety_copy.as_stream(store.db), replace=True)
+    except AiosonError as error:
+        core.notice(f"could not redact {path}: {error}")
+
+
+def _has_diverged(core: Core, path: str) -> bool:
+    try:
+        with core.read() as db:
+            safety_copy.position(db, path)
+    except AiosonError:
+        return True
+    return False
+
+
+def _files_holding(project: Project, forms: set[str], also: list[str]) -> list[str]:
+    needles = {form.encode() for form in forms}
+    found = [path for path in also if _holds(path, needles)]
+    for folder, folders, file_names in os.walk(project.root):
+        folders[:] = sorted(set(folders) - {".git"})
+        for path in (os.path.join(folder, name) for name in sorted(file_names)):
+            # Opening the live store's files and closing them would drop SQLite's locks on them.
+            if not path.startswith(project.beside_store("events.")) and _holds(path, needles):
+                found.append(os.path.relpath(path, project.root).replace(os.sep, "/"))
+    return [path.encode(errors="replace").decode() for path in found]
+
+
+def _holds(path: str, needles: set[bytes]) -> bool:
+    if os.path.isfile(path):
+        with (
+            suppress(OSError, ValueError),  # unreadable, or empty
+            open(path, "rb") as file,
+            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content,
+        ):
+            return any(content.find(needle) >= 0 for needle in needles)
+    return False

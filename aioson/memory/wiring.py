@@ -1,0 +1,55 @@
+"""Opens a project, and hands its core the work that must come before a write."""
+
+import os
+from collections.abc import Iterable
+from typing import Any
+
+from aioson.errors import InvalidInput, explained
+from aioson.memory.core.core import Core
+from aioson.memory.core.unit import Progress, Unit, Wiring
+from aioson.projections import files
+from aioson.text.fields import Notice
+from aioson.text.targets import File
+from aioson.workspace.project import Project, find_project
+
+
+def no_progress(items: Iterable[Any], label: str, total: int | None) -> Iterable[Any]:
+    return items
+
+
+def open_project(
+    path: "str | os.PathLike[str] | Project", notice: Notice, progress: Progress = no_progress
+) -> Core:
+    with explained("the project"):
+        project = path if isinstance(path, Project) else find_project(os.fspath(path))
+    return Core(project, Wiring(_prepare, _take_in_snapshot), notice, progress)
+
+
+# Each step is rare, and so imports its room only when it is due.
+def _prepare(unit: Unit, may_adopt: bool) -> None:
+    project = unit.project
+    if not unit.head.sequence and project.has_safety_copy:
+        from aioson.memory.core import safety_copy
+
+        safety_copy.restore(unit)
+    if not unit.head.sequence and may_adopt and project.node_database:
+        from aioson.memory.adoption.adopt import adopt_history
+
+        try:
+            unit.notices.append(f"adopted the Node tool's history: {adopt_history(unit).summary}")
+        except InvalidInput as error:  # raised before anything is appended
+            unit.notices.append(f"{error}; run `aioson events:adopt` once it can be read")
+    if files.open_intents(unit.db, project.tree):
+        from aioson.memory.files import intents
+
+        intents.settle(unit)
+    if project.tree not in files.scans(unit.db):
+        from aioson.memory.files.inventory import take_inventory
+
+        take_inventory(unit)
+
+
+def _take_in_snapshot(unit: Unit, file: File, text: str) -> None:
+    from aioson.memory.learnings.snapshots import take_in
+
+    take_in(unit, file, text)

@@ -1,0 +1,108 @@
+"""How one event changes one learning. Pure."""
+
+from typing import NamedTuple
+
+from aioson.events import catalog
+from aioson.events.catalog import Edit, Founding
+from aioson.events.event import Event
+
+
+class State(NamedTuple):
+    """A learning, but for what it gathers: sessions, evidence, titles and former ids."""
+
+    id: str
+    type: str
+    kind: str | None
+    title: str
+    status: str
+    status_before: str  # what a restore gives back
+    feature: str | None
+    promoted_to: str | None
+    created_at: str
+    updated_at: str
+    adopted: bool
+    founded: int  # the sequence of its first event
+    changed: int  # the sequence at which its words or sessions last changed
+
+
+def found(id: str, event: Event[Founding]) -> State:
+    data = event.data
+    return State(
+        id=id,
+        type=data["type"],
+        kind=data.get("kind"),
+        title=data["title"],
+        status=data.get("status") or "active",
+        status_before="promoted" if "promoted_to" in data else "active",
+        feature=data.get("feature"),
+        promoted_to=data.get("promoted_to"),
+        created_at=event.time,
+        updated_at=event.time,
+        adopted="adopted" in data,
+        founded=event.sequence,
+        changed=event.sequence,
+    )
+
+
+def evolve(learning: State, event: Event) -> State:
+    """The learning after the event. Nothing but a restore ends an archive."""
+    after = learning._replace(updated_at=event.time)
+    is_archived = learning.status == "archived"
+    if catalog.LEARNING_SEEN.matches(event) or catalog.LEARNING_ADDED.matches(event):
+        feature = learning.feature or event.data.get("feature")
+        return after._replace(feature=feature, changed=event.sequence)
+    if catalog.LEARNING_EDITED.matches(event):
+        return _edited(after, event)
+    if catalog.LEARNING_FLAGGED.matches(event) and learning.status == "active":
+        return after._replace(status="for_review")
+    if catalog.LEARNING_PROMOTED.matches(event):
+        status = "archived" if is_archived else "promoted"
+        return after._replace(
+            status=status, status_before="promoted", promoted_to=event.data["dest"]
+        )
+    if move_of(event) == "archived":
+        before = learning.status_before if is_archived else learning.status
+        return after._replace(status="archived", status_before=before)
+    if move_of(event) == "restored":
+        return after._replace(status=learning.status_before) if is_archived else after
+    return learning
+
+
+def _edited(learning: State, event: Event[Edit]) -> State:
+    type = event.data.get("type") or learning.type
+    return learning._replace(
+        title=event.data.get("title") or learning.title,
+        type=type,
+        kind=learning.kind if type == learning.type else None,
+        status=event.data.get("status") or learning.status,
+        changed=event.sequence,
+    )
+
+
+def absorb(kept: State, other: State, event: Event) -> State:
+    """The learning that stays after a merge."""
+    adopted = kept.adopted or other.adopted
+    return kept._replace(adopted=adopted, updated_at=event.time, changed=event.sequence)
+
+
+def move_of(event: Event) -> str | None:
+    """`archived` or `restored`, whether a person did it or it was found on the disk."""
+    if catalog.FILE_ADDED.matches(event) or catalog.FILE_MOVED.matches(event):
+        return event.data.get("effect")
+    is_move = event.type in (catalog.ARCHIVED, catalog.RESTORED)
+    return event.type.removeprefix(catalog.PREFIX) if is_move else None
+
+
+def step(before: State | None, after: State | None, event: Event) -> str | None:
+    """The row that the event adds to the chain in `evolution_log`, if any."""
+    if event.type in (catalog.ARCHIVED, catalog.RESTORED):  # also of a file that is no learning
+        return move_of(event)
+    if not after:
+        return None
+    if not before:
+        return "archived" if after.status == "archived" else "created"
+    if event.type == catalog.LEARNING_PROMOTED:
+        return "promoted" if after.status == "promoted" else None
+    if after.status == before.status:
+        return None
+    return "for_review" if event.type == catalog.LEARNING_FLAGGED else move_of(event)
