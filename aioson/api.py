@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import wraps
 from typing import Concatenate, ParamSpec, Self, TypeVar
 
@@ -13,10 +13,12 @@ from aioson.memory.audit.list_items import list_items
 from aioson.memory.audit.replay import replay
 from aioson.memory.audit.report import report
 from aioson.memory.audit.verify import verify
-from aioson.memory.context.load import load, text_of
+from aioson.memory.context.load import load
 from aioson.memory.context.notify import notify
+from aioson.memory.context.read import read_target
 from aioson.memory.context.search import search
 from aioson.memory.core.core import Core
+from aioson.memory.core.pool import Pool
 from aioson.memory.doctor.doctor import doctor
 from aioson.memory.files.archive import archive, restore
 from aioson.memory.files.reconcile import reconcile
@@ -46,7 +48,21 @@ def _method(
 ) -> Callable[Concatenate["Memory", Arguments], Result]:
     @wraps(operation)
     def method(self: "Memory", /, *args: Arguments.args, **options: Arguments.kwargs) -> Result:
-        return operation(self._core, *args, **options)
+        with self._pool.lent() as core:
+            return operation(core, *args, **options)
+
+    return method
+
+
+def _stream(
+    operation: Callable[Concatenate[Core, Arguments], Iterator[Result]],
+) -> Callable[Concatenate["Memory", Arguments], Iterator[Result]]:
+    @wraps(operation)
+    def method(
+        self: "Memory", /, *args: Arguments.args, **options: Arguments.kwargs
+    ) -> Iterator[Result]:
+        with self._pool.lent() as core:
+            yield from operation(core, *args, **options)
 
     return method
 
@@ -54,17 +70,17 @@ def _method(
 class Memory:
     """The memory of the project at or above `path`.
 
-    It holds no lock between calls and sees what other processes write. Use one from one thread
-    at a time. Notices go to `on_notice`, by default the logger `aioson`.
+    It holds no lock between calls and sees what other processes write. Threads may share it.
+    Notices go to `on_notice`, by default the logger `aioson`.
     """
 
     def __init__(
         self,
-        path: str | os.PathLike[str] = ".",
+        path: str | os.PathLike[str] | None = None,
         *,
         on_notice: Notice = _LOGGER.warning,
     ) -> None:
-        self._core = open_project(path, on_notice)
+        self._pool = Pool(open_project(path, on_notice))
 
     def __enter__(self) -> Self:
         return self
@@ -74,10 +90,10 @@ class Memory:
 
     def close(self) -> None:
         """Let go of the store. The next call opens it again."""
-        self._core.close()
+        self._pool.close()
 
     load = _method(load)
-    read_target = _method(text_of)
+    read_target = _method(read_target)
     search = _method(search)
     notify = _method(notify)
 
@@ -88,7 +104,7 @@ class Memory:
     distill = _method(distill)
 
     list_learnings = _method(list_learnings)
-    export_learnings = _method(export_learnings)
+    export_learnings = _stream(export_learnings)
     show_learning = _method(show_learning)
     edit_learning = _method(edit_learning)
     merge_learnings = _method(merge_learnings)
@@ -102,8 +118,8 @@ class Memory:
     report = _method(report)
     reconcile = _method(reconcile)
 
-    events = _method(events)
-    export = _method(export)
+    events = _stream(events)
+    export = _stream(export)
     tail = _method(tail)
     import_events = _method(import_events)
     verify = _method(verify)

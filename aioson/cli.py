@@ -9,7 +9,6 @@ from aioson.commands import parsing, terminal, verbs
 from aioson.commands.reply import Reply, failure
 from aioson.errors import AiosonError, InvalidInput, explained
 from aioson.text.escaping import json_bytes
-from aioson.version import VERSION
 
 INTERRUPTED = 130
 _COLLECT_EVERY = 100_000  # allocations: more than an everyday verb makes
@@ -47,6 +46,8 @@ def _dispatch(arguments: list[str]) -> Reply:
     if verb in ("-h", "--help", "help"):
         return Reply({"verbs": verbs.SUMMARIES}, verbs.overview().splitlines())
     if verb in ("-V", "--version"):
+        from aioson.version import VERSION
+
         return Reply({"version": VERSION}, [f"aioson {VERSION}"])
     if verb not in verbs.SUMMARIES:
         raise InvalidInput("unknown_verb", verbs.suggestion(verb))

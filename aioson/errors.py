@@ -1,5 +1,6 @@
 """Every failure that a caller can meet: a stable `reason`, and a message for people."""
 
+import errno
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -30,6 +31,10 @@ class Refused(AiosonError):
 
 class HumanOnly(Refused):
     """An agent asked for something that only a person may do."""
+
+
+class OutOfTime(AiosonError):
+    """Work that has a time limit reached it."""
 
 
 class FileError(AiosonError):
@@ -70,29 +75,44 @@ def damaged(store: str, cause: object) -> StoreError:
 
 
 @contextmanager
-def explained(store: str) -> Iterator[None]:
+def explained(store: str, if_read_only: str = "check their permissions") -> Iterator[None]:
     """Turn the errors of SQLite and of the operating system into ours."""
     try:
         yield
     except sqlite3.Error as error:
-        raise _store_error(store, error) from error
+        raise _store_error(store, error, if_read_only) from error
     except BrokenPipeError:
         raise
     except OSError as error:
         path = error.filename2 or error.filename
         cause = error.strerror or str(error)
+        if error.errno in (errno.EROFS, errno.EACCES) and store.startswith(str(path)):
+            cause += f": the store's folder is read-only; {if_read_only}"
         raise FileError("file_error", f"{path}: {cause}" if path else cause) from error
 
 
-def _store_error(store: str, error: sqlite3.Error) -> StoreError:
+@contextmanager
+def unless_unwritable() -> Iterator[list[AiosonError]]:
+    """For a write that a read can do without. The list gets the failure, if there is one."""
+    failures: list[AiosonError] = []
+    try:
+        yield failures
+    except (StoreBusy, StoreReadOnly, FileError) as error:
+        failures.append(error)
+    except StoreError as error:
+        if error.reason not in ("disk_full", "store_io_error"):
+            raise
+        failures.append(error)
+
+
+def _store_error(store: str, error: sqlite3.Error, if_read_only: str) -> StoreError:
     match sqlite_code(error):
         case sqlite3.SQLITE_BUSY:
             return StoreBusy("store_busy", f"another process is still writing to {store}")
         case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_PERM:
             return StoreReadOnly(
                 "store_read_only",
-                f"cannot write {store} ({error}): it or its folder is read-only; "
-                "check their permissions",
+                f"cannot write {store} ({error}): it or its folder is read-only; {if_read_only}",
             )
         case sqlite3.SQLITE_FULL:
             return StoreError("disk_full", f"cannot write {store}: the disk is full")

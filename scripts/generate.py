@@ -11,7 +11,7 @@ from argparse_manpage.manpage import Manpage
 from aioson import __version__
 from aioson.commands import parsing, verbs
 from aioson.events.catalog import TYPES
-from aioson.events.chain import ATTRIBUTES
+from aioson.events.chain import ATTRIBUTES, CONTENT_TYPE
 from aioson.events.shapes import keys_of
 
 ROOT = Path(__file__).parent.parent
@@ -100,7 +100,8 @@ def schema() -> str:
         "type": "object",
         "required": [*ATTRIBUTES, "data"],
         "additionalProperties": False,
-        "properties": properties | {"data": {"type": "object"}},
+        "properties": properties
+        | {"datacontenttype": {"const": CONTENT_TYPE}, "data": {"type": "object"}},
     }
     types = [
         json.dumps(

@@ -1,8 +1,10 @@
 """A project on the real disk, and the real command to run in it."""
 
+import asyncio
 import hashlib
 import json
 import os
+import resource
 import sqlite3
 import subprocess
 import sys
@@ -21,6 +23,7 @@ STORE = ".aioson/runtime/events.sqlite"
 FEATURES = ".aioson/context/features.md"
 CONFIG = ".aioson/config/learning-loop.json"
 INDEX = ".aioson/brains/_index.json"
+COPY = ".git/aioson/events.jsonl"
 AS_AGENT = {"AIOSON_RUNTIME_HOOK": "1"}
 
 
@@ -44,6 +47,16 @@ def rehashed(events):
 
 def exported(project, *flags):
     return [json.loads(line) for line in project.run("events:export", *flags).stdout.splitlines()]
+
+
+def capped(seconds=60):
+    """For `preexec_fn`: work that grows faster than its input runs into these limits."""
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_AS, (768 << 20, 768 << 20))
+        resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
+
+    return limit
 
 
 def obeying_permissions():
@@ -92,6 +105,36 @@ class Folder:
 
     def memory(self):
         return Memory(self.root, on_notice=lambda text: None)
+
+    def serve(self, conversation, cwd=".", env=None):
+        """The SDK's client against a real server process. `call` gives a result or an error's text."""
+        from mcp import Client, StdioServerParameters
+
+        async def main():
+            parameters = StdioServerParameters(
+                command=AIOSON, args=["mcp"], cwd=self / cwd, env={**os.environ, **(env or {})}
+            )
+            async with Client(parameters) as client:
+
+                async def call(tool, **arguments):
+                    result = await client.call_tool(tool, arguments)
+                    assert len(result.content[0].text) <= 20_000
+                    return result.content[0].text if result.is_error else result.structured_content
+
+                return await conversation(client, call)
+
+        return asyncio.run(main())
+
+    def worktree(self, name="side"):
+        self.git("worktree", "add", "-q", "--detach", str(self.root.parent / name))
+        return Folder(self.root.parent / name)
+
+    def python(self, script, **options):
+        done = subprocess.run(
+            [sys.executable, "-c", script], cwd=self.root, capture_output=True, text=True, **options
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout
 
     def git(self, *arguments):
         return subprocess.check_output(

@@ -3,7 +3,6 @@
 import io
 import json
 import random
-import resource
 from contextlib import suppress
 
 import pytest
@@ -14,7 +13,7 @@ from aioson.text.secrets import mask
 from aioson.text.targets import parse_target
 from aioson.workspace import devlogs, features, frontmatter
 from tests.histories import play
-from tests.support import rehashed
+from tests.support import capped, rehashed
 
 KB, MB = 1024, 1024 * 1024
 PIECES = (
@@ -22,11 +21,6 @@ PIECES = (
     "AND", "OR", "NOT", "NEAR(", "..", "rule:", "---\n", "## Learnings\n", "- ", "[process]", "<!--", "-->",
     "```", "| slug | status |\n", "|---|", "title:", "2026-05-14", "10:30", "ação", "商品", "C++", "İß", "🙂", "a",
 )  # fmt: skip
-
-
-def capped():
-    resource.setrlimit(resource.RLIMIT_AS, (768 * MB, 768 * MB))
-    resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
 
 
 def noise(seed, count, longest=12):
@@ -71,37 +65,39 @@ LIMITS = {
 def test_a_limit_holds_from_both_sides(project, name):
     limit, named, arguments = LIMITS[name]
     project.rule("a")
-    assert named in project.refusal(*arguments(limit + 1), preexec_fn=capped)[1]
+    assert named in project.refusal(*arguments(limit + 1), preexec_fn=capped())[1]
     assert not (project / ".aioson/runtime").exists()
-    project.run(*arguments(limit), preexec_fn=capped)
+    project.run(*arguments(limit), preexec_fn=capped())
 
 
 def test_a_devlog_of_4_mb_is_read_and_a_larger_one_is_reported(project):
     for name, size in (("at", 4 * MB), ("over", 4 * MB + 1)):
         text = f"## Learnings\n- {name}\n\n## Log\n" + "some more words\n" * (size // 16)
         project.write(f"aioson-logs/devlog-{name}.md", text[:size])
-    done = project.json("devlog:process", preexec_fn=capped)
+    done = project.json("devlog:process", preexec_fn=capped())
     assert done["added"] == ["at"] and "4 MB" in done["failed"][0]["message"]
 
 
 def test_a_line_of_32_mb_is_read_and_a_longer_one_is_not(project):
     line = b'{"title": "t"}'.ljust(32 * MB)
-    project.run("learning:add", "--from=-", stdin=line + b"\r\n", preexec_fn=capped)
+    project.run("learning:add", "--from=-", stdin=line + b"\r\n", preexec_fn=capped())
     for verb in ("learning:add", "events:import"):
-        assert "32 MB" in project.refusal(verb, "--from=-", stdin=line + b" ", preexec_fn=capped)[1]
+        assert (
+            "32 MB" in project.refusal(verb, "--from=-", stdin=line + b" ", preexec_fn=capped())[1]
+        )
 
 
-@pytest.mark.parametrize("filler", [b"word ", b"\x01", b"\xff", "語".encode()])
+@pytest.mark.parametrize("filler", [b"word ", b"\x01", "語".encode()])
 def test_a_rule_of_4_mb_is_indexed_and_a_larger_one_still_archives(project, empty, filler):
     for slug, size in (("at", 4 * MB), ("over", 4 * MB + 1)):
         project.rule(slug, (b"needle " + filler * (size // len(filler)))[:size])
-    done = project.run("memory:search", "needle", "--surface=rules", "--json", preexec_fn=capped)
+    done = project.run("memory:search", "needle", "--surface=rules", "--json", preexec_fn=capped())
     assert [hit["id"] for hit in json.loads(done.out)["results"]] == ["at"] and "4 MB" in done.err
     assert (
         project / project.json("memory:archive", "--id=rule:over", "--reason=r")["dest"]
     ).stat().st_size == 4 * MB + 1
     empty.run(
-        "events:import", "--from=-", stdin=project.run("events:export").stdout, preexec_fn=capped
+        "events:import", "--from=-", stdin=project.run("events:export").stdout, preexec_fn=capped()
     )
 
 
@@ -121,17 +117,25 @@ def test_a_rule_of_4_mb_is_indexed_and_a_larger_one_still_archives(project, empt
         "-----BEGIN PRIVATE KEY-----",
         "sk-",
         "eyJ",
+        ".",
+        " ",
+        "*",
+        "# ",
+        "=======\n",
+        "<<<<<<< a\n",
+        "- domain:\n  ",
     ],
 )
 def test_repeated_markup_does_not_take_quadratic_time(project, piece):
     flood = piece * (400 * KB // len(piece))
     project.write(
-        "aioson-logs/devlog-1.md", f"{flood}\n## Learnings\n- Title\n  - {flood[: 60 * KB]}"
+        "aioson-logs/devlog-1.md",
+        f"{flood}\n## {flood}x\n## Learnings\n- Title\n  - {flood[: 60 * KB]}\n- {flood}x",
     )
     project.write(features.PATH, flood)
     project.rule("a", flood)
     project.write(".aioson/context/a.json", json.dumps({"title": "t", "evidence": flood}))
-    project.run("feature:close", "--slug=f", "--verdict=PASS", preexec_fn=capped)
+    project.run("feature:close", "--slug=f", "--verdict=PASS", preexec_fn=capped())
 
 
 def test_any_query_is_text_and_finds_a_learning_that_says_it(project):

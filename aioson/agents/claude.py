@@ -8,6 +8,7 @@ from typing import Any
 
 from aioson.errors import InvalidInput
 from aioson.memory.core.actors import GUARD
+from aioson.text.jsonl import without_repeats
 from aioson.workspace.project import Project
 
 # The Node tool may own the name `aioson` on the PATH.
@@ -44,12 +45,6 @@ EDITS: dict[str, Callable[[Settings], None]] = {
 }
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> Settings:
-    if len(settings := dict(pairs)) < len(pairs):
-        raise ValueError("a key stands twice in one object")
-    return settings
-
-
 def edited(project: Project, path: str) -> bytes | None:
     """The file with our entries, laid out as it was; None if it has them."""
     text = ""
@@ -57,7 +52,7 @@ def edited(project: Project, path: str) -> bytes | None:
         if os.path.exists(project.join(path)):
             with open(project.join(path), encoding="utf-8-sig", newline="") as file:
                 text = file.read()
-        settings = json.loads(text.strip() or "{}", object_pairs_hook=_without_repeats)
+        settings = json.loads(text.strip() or "{}", object_pairs_hook=without_repeats)
         if not isinstance(settings, dict):
             raise ValueError("it is not a JSON object")
         before = json.dumps(settings)

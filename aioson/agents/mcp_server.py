@@ -1,29 +1,34 @@
-"""The MCP server: what an agent may do, over stdio. One process is one session."""
+"""The MCP server's tools: what an agent may do, over stdio. One process is one session."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import os
 from dataclasses import dataclass
 from typing import Annotated
 from uuid import uuid4
 
-from mcp.server.mcpserver import MCPServer
-from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from aioson.errors import AiosonError
-from aioson.memory.audit import list_items
+from aioson.agents import replies
+from aioson.agents.mcp_calls import Server
+from aioson.errors import Refused, unless_unwritable
 from aioson.memory.audit.history import History, history
-from aioson.memory.context import load, search
+from aioson.memory.audit.list_items import Item, list_items
+from aioson.memory.context.load import load
+from aioson.memory.context.read import read
+from aioson.memory.context.search import Found, search
 from aioson.memory.core.core import Core
-from aioson.memory.learnings import add
+from aioson.memory.learnings.add import Added, add_learning
 from aioson.text.fields import MAX_LIMIT
 from aioson.text.vocabulary import LearningType, Match, Status, Surface, TargetType
-from aioson.version import VERSION
+from aioson.workspace.project import home
 
 Limit = Annotated[int, Field(ge=1, le=MAX_LIMIT)]
+Offset = Annotated[int, Field(ge=0, description="The `next_offset` of the last reply, to go on")]
 Agent = Annotated[str, Field(description="Your role, such as dev or qa")]
 Feature = Annotated[str | None, Field(description="Slug of the feature that you are working on")]
+Name = Annotated[
+    str, Field(description="rule:<slug>, brain:<slug>, learning:<id>, an id or a path")
+]
 
 _INSTRUCTIONS = (
     "This project's memory. Search it before you decide how to do something, load the rules that "
@@ -34,113 +39,139 @@ _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _APPENDS = ToolAnnotations(
     read_only_hint=False, destructive_hint=False, idempotent_hint=False, open_world_hint=False
 )
+_ADDS = _APPENDS.model_copy(update={"idempotent_hint": True})
+
+
+@dataclass
+class FoundPage(Found):
+    next_offset: int | None
 
 
 @dataclass
 class Context:
     target: str
     found: bool
-    text: str | None
+    text: str
+    next_offset: int | None
 
 
 @dataclass
 class Listing:
-    items: list[list_items.Item]
+    items: list[Item]
     total: int
+    next_offset: int | None
 
 
-@contextmanager
-def _as_tool_error() -> Iterator[None]:
-    try:
-        yield
-    except AiosonError as error:
-        raise ToolError(f"{error.reason}: {error.message}") from None
+@dataclass
+class HistoryPage(History):
+    next_offset: int | None
 
 
-def build(core: Core) -> MCPServer:
-    """The tools are coroutines that never wait, so that calls take turns on the one session."""
-    server = MCPServer(
-        "aioson-memory", instructions=_INSTRUCTIONS, version=VERSION, log_level="WARNING"
-    )
+def build(core: Core) -> Server:
+    root = core.project.root
+    if root == home() or os.path.dirname(root) == root:
+        raise Refused(
+            "not_a_project",
+            f"the server was started in {root}, which is no project; start it in one, or give "
+            "its path: `aioson-memory mcp PATH`",
+        )
+    server = Server(core, _INSTRUCTIONS)
     session_id = f"mcp-{uuid4()}"
 
-    @server.tool(title="Search the memory", annotations=_APPENDS)
-    async def memory_search(
+    @server.operation("Search the memory", _APPENDS)
+    def memory_search(
+        core: Core,
         query: Annotated[
             str, Field(description="Words or a whole question, in English or Portuguese")
         ],
         limit: Limit = 5,
-        surface: Surface = "learnings",
+        surface: Surface = "all",
         include_archived: bool = False,
         match: Match = "all",
-    ) -> search.Found:
+        offset: Offset = 0,
+    ) -> FoundPage:
         """Find learnings, rules or brain nodes. `results` hold every word; `closest`, some."""
-        with _as_tool_error():
-            return search.search(
-                core,
-                query,
-                limit=limit,
-                surface=surface,
-                include_archived=include_archived,
-                match=match,
-                session_id=session_id,
+        found = search(
+            core,
+            query,
+            limit=limit,
+            surface=surface,
+            include_archived=include_archived,
+            match=match,
+            session_id=session_id,
+        )
+        hits = replies.clipped(found.results + found.closest)
+
+        def reply(part: slice, rest: int | None) -> FoundPage:
+            shown, exact = hits[part], max(0, found.total - offset)
+            return FoundPage(
+                query, found.sanitized_query, shown[:exact], found.total, shown[exact:], rest
             )
 
-    @server.tool(title="Load a rule or brain", annotations=_APPENDS)
-    async def context_load(
-        target: Annotated[str, Field(description="rule:<slug> or brain:<slug>")],
-        agent: Agent = "mcp",
-        feature: Feature = None,
-    ) -> Context:
-        """Return the text of a rule, a brain or a brain's node, and record that you loaded it."""
-        with _as_tool_error():
-            text = load.text_of(core, target)
-            load.load(core, target, agent, feature=feature, session_id=session_id)
-        return Context(target, text is not None, text)
+        return replies.page(len(hits), offset, reply)
 
-    @server.tool(
-        title="Add a learning", annotations=_APPENDS.model_copy(update={"idempotent_hint": True})
-    )
-    async def learning_add(
+    @server.operation("Load a rule, brain or learning", _APPENDS)
+    def context_load(
+        core: Core, target: Name, agent: Agent = "mcp", feature: Feature = None, offset: Offset = 0
+    ) -> Context:
+        """Return the whole text of a rule, a brain, a brain's node or a learning."""
+        named, text = read(core, target)
+        if named.type != "learning" and not offset:
+            with unless_unwritable():
+                load(core, str(named), agent, feature=feature, session_id=session_id)
+        return replies.page(
+            len(text), offset, lambda part, rest: Context(str(named), True, text[part], rest)
+        )
+
+    @server.operation("Add a learning", _ADDS)
+    def learning_add(
+        core: Core,
         title: Annotated[str, Field(description="The lesson, as one sentence")],
         evidence: Annotated[str | None, Field(description="What happened that shows it")] = None,
         type: LearningType = "process",
         id: Annotated[str | None, Field(description="To add to a learning that you found")] = None,
         feature: Feature = None,
         agent: Agent = "mcp",
-    ) -> add.Added:
+    ) -> Added:
         """Record a lesson. One that several sessions record becomes a rule at the next close."""
-        with _as_tool_error():
-            return add.add_learning(
-                core,
-                title,
-                evidence=evidence,
-                type=type,
-                id=id,
-                feature=feature,
-                session_id=session_id,
-                agent=agent,
-            )
+        return add_learning(
+            core,
+            title,
+            evidence=evidence,
+            type=type,
+            id=id,
+            feature=feature,
+            session_id=session_id,
+            agent=agent,
+        )
 
-    @server.tool(title="List the memory", annotations=_READS)
-    async def memory_list(
+    @server.operation("List the memory", _READS)
+    def memory_list(
+        core: Core,
         type: TargetType | None = None,
         status: Status | None = None,
         limit: Limit = 100,
-        offset: Annotated[int, Field(ge=0)] = 0,
+        offset: Offset = 0,
     ) -> Listing:
         """List rules, brains and learnings with status and loads. `total` counts all pages."""
-        with _as_tool_error():
-            items = list_items.list_items(core, type=type, status=status)
-        return Listing(items[offset : offset + limit], len(items))
+        items = list_items(core, type=type, status=status)
+        end = min(len(items), offset + limit)
+        more = end if end < len(items) else None
+        return replies.page(
+            end, offset, lambda part, rest: Listing(items[part], len(items), rest or more)
+        )
 
-    @server.tool(title="Tell a target's history", annotations=_READS)
-    async def memory_history(
-        id: Annotated[str, Field(description="rule:<slug>, brain:<slug> or learning:<id>")],
-        diff: bool = False,
-    ) -> History:
+    @server.operation("Tell a target's history", _READS)
+    def memory_history(core: Core, id: Name, diff: bool = False, offset: Offset = 0) -> HistoryPage:
         """Tell when a target was created, changed, archived or restored, by whom and why."""
-        with _as_tool_error():
-            return history(core, id, diff=diff)
+        life = history(core, id, diff=diff)
+        rows = [*life.entries, *life.loads]
+
+        def reply(part: slice, rest: int | None) -> HistoryPage:
+            shown, entries = replies.clipped(rows[part][:100]), max(0, len(life.entries) - offset)
+            rest = offset + len(shown) if len(shown) < len(rows[part]) else rest
+            return HistoryPage(life.type, life.slug, shown[:entries], shown[entries:], rest)
+
+        return replies.page(len(rows), offset, reply)
 
     return server

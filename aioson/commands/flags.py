@@ -7,9 +7,7 @@ from typing import Any
 
 
 def add_common(parser: ArgumentParser, *, json: bool = True, dry_run: bool = False) -> None:
-    parser.add_argument(
-        "path", nargs="?", default=".", help="the project or a folder in it (default: .)"
-    )
+    parser.add_argument("path", nargs="?", help="the project or a folder in it (default: .)")
     if dry_run:
         parser.add_argument(
             "--dry-run", action="store_true", help="say what would happen, and change nothing"

@@ -57,10 +57,12 @@ def run(core: Core, args: Namespace) -> Reply:
     return Reply(found, _lines(found))
 
 
-def project_path(args: Namespace) -> str:
+def project_path(args: Namespace) -> str | None:
     given = [word for word in (args.words, args.path, *args.more) if word is not None]
-    path, *extra = given if args.query is not None or args.words is None else given[1:]
-    if set(extra) - {"."} or not os.path.exists(path):
+    if not (paths := given if args.query is not None else given[1:]):
+        return None
+    path, *extra = paths
+    if extra or not os.path.exists(path):
         whole = " ".join(word for word in (args.query, *given) if word not in (None, "."))
         raise NotFound(
             "path_not_found",
@@ -75,7 +77,13 @@ def _lines(found: Found) -> Iterator[str]:
     for number, hit in enumerate(found.results + found.closest, 1):
         if number == found.total + 1:
             yield from ("", "Closest matches")
-        yield from ("", f"[{number}] {hit.id}  ({hit.status})", f"    {hit.snippet}", _origin(hit))
+        yield from ("", f"[{number}] {hit.id}  ({hit.status})", f"    {_gist(hit)}", _origin(hit))
+
+
+def _gist(hit: Hit) -> str:
+    title = " ".join(hit.title.split())
+    is_shown = title == hit.id or title in hit.snippet or hit.snippet.strip("…") in title
+    return hit.snippet if is_shown else f"{title} — {hit.snippet}"
 
 
 def _origin(hit: Hit) -> str:

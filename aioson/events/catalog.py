@@ -110,12 +110,23 @@ class Move(Details, Place, total=False):
     intent: int | None
 
 
+class Verdict(TypedDict, total=False):
+    verdict: str
+    skipped: str | None
+    notes: str | None
+    residual: str | None
+
+
+class Planned(Details, Verdict):
+    """Keys for the outcome."""
+
+
 class Intent(Place, total=False):
     outcome: Required[str]
     source: str | None
     dest: Required[str]
     digest: Required[str]
-    details: Required[Details]
+    details: Required[Planned]
 
 
 class Abandonment(Place):
@@ -126,11 +137,11 @@ class Abandonment(Place):
 CHANGE_INTENDED = EventType(
     "change_intended",
     Intent,
-    _FILES,
+    f"{_FILES}, feature:",
     "A file is about to be moved or written. A later event names this one as its `intent`.",
 )
 CHANGE_ABANDONED = EventType(
-    "change_abandoned", Abandonment, _FILES, "The intended change did not happen."
+    "change_abandoned", Abandonment, f"{_FILES}, feature:", "The intended change did not happen."
 )
 ARCHIVED = EventType(
     "archived", Move, _FILES, "A person archived the target. `index` is what left the brain index."
@@ -172,6 +183,10 @@ class FoundMoved(FoundGone):
     source: str
 
 
+class Scan(Place, total=False):
+    born: str | None
+
+
 class Join(Place):
     basis: str
 
@@ -197,7 +212,12 @@ FILE_PRESUMED = EventType(
     "rule:, brain:",
     "Adopted history implies this file; its content then is unknown.",
 )
-TREE_SCANNED = EventType("tree_scanned", Place, "project", "Every file of a tree was compared.")
+TREE_SCANNED = EventType(
+    "tree_scanned",
+    Scan,
+    "project",
+    "Every file of a tree was compared. `born` tells worktrees of one name apart.",
+)
 TREE_JOINED = EventType(
     "tree_joined",
     Join,
@@ -289,6 +309,7 @@ class Close(Act, Place, total=False):
     skipped: str | None
     notes: str | None
     residual: str | None
+    intent: int | None
 
 
 class Counts(Act):

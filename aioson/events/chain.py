@@ -3,16 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from typing import IO, Any
+from typing import IO
 
 from aioson.errors import BrokenChain, InvalidInput
 from aioson.events import catalog
 from aioson.events.event import Data, Event, Head, chain_hash, data_digest, from_cloud_event
-from aioson.events.shapes import mismatch
+from aioson.events.shapes import flaw
 from aioson.text import jsonl
 
-MAX_INTEGER = 2**53 - 1
-MAX_DEPTH = 64
 # The hash joins these with line breaks, so none of them may hold one.
 ATTRIBUTES = {
     "specversion": r"1\.0",
@@ -25,22 +23,11 @@ ATTRIBUTES = {
     "hash": "[0-9a-f]{64}",
 }
 _MATCHERS = [(name, re.compile(pattern).fullmatch) for name, pattern in ATTRIBUTES.items()]
-_KNOWN = {*ATTRIBUTES, "data", "datahash"}
+_KNOWN = {*ATTRIBUTES, "data", "datahash", "datacontenttype"}
+CONTENT_TYPE = "application/json"  # CloudEvents' default, which some tools spell out
 
 
-def _unportable(value: Any, depth: int = 0) -> bool:
-    if isinstance(value, dict):
-        if not "".join(value).isascii():
-            return True
-        value = list(value.values())
-    if isinstance(value, list):
-        return depth > MAX_DEPTH or any(
-            _unportable(item, depth + 1) for item in value if type(item) is not str
-        )
-    return isinstance(value, float) or (isinstance(value, int) and abs(value) > MAX_INTEGER)
-
-
-def _malformation(attributes: Data) -> str | None:
+def malformation(attributes: Data) -> str | None:
     for name, matches in _MATCHERS:
         value = attributes.get(name)
         if type(value) is not str or not matches(value):
@@ -55,10 +42,9 @@ def _malformation(attributes: Data) -> str | None:
         ATTRIBUTES["hash"], str(attributes["datahash"])
     ):
         return "`datahash` is malformed"
-    data = attributes.get("data")
-    if not isinstance(data, dict) or _unportable(data):
-        return "`data` must be a shallow object with ASCII keys, no floats and no huge integers"
-    return mismatch(attributes["type"], data)
+    if attributes.get("datacontenttype", CONTENT_TYPE) != CONTENT_TYPE:
+        return f"`datacontenttype` is not {CONTENT_TYPE}"
+    return flaw(attributes["type"], attributes["subject"], attributes.get("data"))
 
 
 class Redactions:
@@ -81,7 +67,7 @@ def checked(stream: Iterable[Data]) -> Iterator[Event]:
     head, redactions = Head(), Redactions()
     for attributes in stream:
         expected = head.sequence + 1
-        if problem := _malformation(attributes):
+        if problem := malformation(attributes):
             raise BrokenChain(expected, problem)
         event = from_cloud_event(attributes)
         if event.sequence != expected:

@@ -1,11 +1,11 @@
 """An event, its hash, and its line in the stream."""
 
-from hashlib import sha256
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, cast
 from uuid import uuid4
 
 import orjson
 
+from aioson.text.digests import sha256
 from aioson.text.escaping import json_bytes
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ class Event(NamedTuple, Generic[Shape]):
 
 def data_digest(data: object) -> str:
     # With ASCII keys and no floats, orjson's sorted output is RFC 8785's.
-    return sha256(orjson.dumps(data, option=orjson.OPT_SORT_KEYS)).hexdigest()
+    return sha256(orjson.dumps(data, option=orjson.OPT_SORT_KEYS))
 
 
 def chain_hash(previous: str, event: Event) -> str:
@@ -73,7 +73,7 @@ def chain_hash(previous: str, event: Event) -> str:
         event.time,
         event.datahash or data_digest(event.data),
     )
-    return sha256("\n".join(values).encode()).hexdigest()
+    return sha256("\n".join(values).encode())
 
 
 def next_event(head: Head, type: str, subject: str, time: str, data: Data) -> Event:

@@ -15,7 +15,7 @@ NOT_ROUTINE = f"topic NOT IN {catalog.ROUTINE!r}"
 LAST = 2**63 - 1
 
 _SELECT = "SELECT rowid, coalesce(CAST(state AS BLOB), X'') FROM stored_events"
-_TIME = "json_extract(CAST(state AS TEXT), '$.time')"
+TIME = "json_extract(CAST(state AS TEXT), '$.time')"
 _PAGE_BYTES = 1 << 20
 _PAGE_SPAN = 50_000
 
@@ -36,7 +36,7 @@ class Selection(NamedTuple):
                 values += [text.replace("[", "[[]").replace("?", "[?]") for text in patterns]
         for comparison, time in ((">=", self.since), ("<=", self.until)):
             if time:
-                clauses.append(f"{_TIME} {comparison} ?")
+                clauses.append(f"{TIME} {comparison} ?")
                 values.append(time)
         return " AND ".join(clauses), values
 
@@ -90,21 +90,27 @@ def page(
         size += len(row[1])
         if size > _PAGE_BYTES:
             cursor.close()
-            return rows, row[0]
+            end = row[0]
+            break
+    if len(rows) != end - after:
+        _refuse_gap(db, after, end)
     return rows, end
+
+
+def _refuse_gap(db: Connection, after: int, end: int) -> None:
+    span = "FROM stored_events WHERE rowid > ? AND rowid <= ?"
+    if db.execute(f"SELECT count(*) {span}", (after, end)).fetchone()[0] != end - after:
+        present = {sequence for (sequence,) in db.execute(f"SELECT rowid {span}", (after, end))}
+        gap = next(it for it in range(after + 1, end + 1) if it not in present)
+        raise BrokenChain(gap, "the event is missing from the store")
 
 
 def lines(db: Connection, after: int = 0, upto: int = LAST) -> Iterator[tuple[int, bytes]]:
     """No statement stays open between pages, so the caller may write as it reads."""
     upto = min(upto, length(db))
     while after < upto:
-        rows, end = page(db, after, upto)
-        if len(rows) != end - after:
-            present = {sequence for sequence, _ in rows}
-            gap = next(it for it in range(after + 1, end + 1) if it not in present)
-            raise BrokenChain(gap, "the event is missing from the store")
+        rows, after = page(db, after, upto)
         yield from rows
-        after = end
 
 
 def well_shaped(event: Event) -> Event:

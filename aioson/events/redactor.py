@@ -1,14 +1,13 @@
 """Takes a text out of events. Pure."""
 
-import re
 from base64 import b64decode, b64encode
 from contextlib import suppress
 from typing import Any
 
-import orjson
-
 from aioson.errors import InvalidInput
+from aioson.events import catalog
 from aioson.events.event import Event, data_digest
+from aioson.text.matching import Needle
 from aioson.text.secrets import PLACEHOLDER
 from aioson.text.words import words
 
@@ -18,40 +17,34 @@ MIN_LENGTH = 4
 _STRUCTURE = frozenset(
     {"digest", "path", "source", "dest", "promoted_to", "into", "learning", "outcome", "effect",
      "status", "type", "kind", "level", "verdict", "surface", "worktree", "basis", "learnings",
-     "lead", "gap", "trail"}
+     "lead", "gap", "trail", "born"}
 )  # fmt: skip
+_WHO = ("actor", "account", "git_user")
 
 
 class Redactor:
-    """Letter case, the kind of white space, and JSON's or YAML's quoting make no difference."""
-
     def __init__(self, text: str) -> None:
-        if len(text.strip()) < MIN_LENGTH or text.strip().lower() in PLACEHOLDER:
+        text = text.strip().replace("\r\n", "\n")
+        if len(text) < MIN_LENGTH or text.lower() in PLACEHOLDER:
             raise InvalidInput(
                 "invalid_text",
                 f"the text must have {MIN_LENGTH} or more characters, and not be {PLACEHOLDER}",
             )
-        self.text = text.strip().replace("\r\n", "\n")
-        in_json, in_yaml = orjson.dumps(self.text).decode()[1:-1], self.text.replace("'", "''")
-        self.forms = {self.text, self.text.replace("\n", "\r\n"), in_json, in_yaml}
-        spacing = r"(?:\s|\\[nrt])+"
-        longest_first = sorted(self.forms, key=len, reverse=True)
-        source = "|".join(spacing.join(map(re.escape, form.split())) for form in longest_first)
-        self.as_slug = "-".join(words(self.text)) or self.text
-        self._pattern = re.compile(source, re.IGNORECASE)
-        self._clue = max(
-            re.findall("[a-z0-9]+", text.lower(), re.ASCII), key=len, default=""
-        ).encode()
+        self.needle = Needle(text)
+        self.as_slug = "-".join(words(text)) or text
 
     def may_be_in(self, line: bytes) -> bool:
-        return self._clue in line.lower() or b'"content_base64"' in line
+        return self.needle.may_be_in(line) or b'"content_base64"' in line
 
-    def is_in(self, value: Any) -> bool:
+    def remains_in(self, event: Event) -> bool:
+        return self._is_in((event.subject, _changeable(event)))
+
+    def _is_in(self, value: Any) -> bool:
         if isinstance(value, dict):
             value = list(value.values())
         if isinstance(value, list | tuple):
-            return any(map(self.is_in, value))
-        return isinstance(value, str) and self._pattern.search(value) is not None
+            return any(map(self._is_in, value))
+        return isinstance(value, str) and self.needle.is_in(value)
 
     def clean(self, value: Any, key: str = "") -> Any:
         if isinstance(value, dict):
@@ -63,20 +56,23 @@ class Redactor:
         if key == "content_base64":
             with suppress(ValueError):
                 return b64encode(self._clean_bytes(b64decode(value))).decode()
-        return self._pattern.sub(PLACEHOLDER, value)
+        return self.needle.replaced(value, PLACEHOLDER)
 
     def _clean_bytes(self, content: bytes) -> bytes:
         """A file that is not UTF-8 holds the text in whatever encoding it has."""
-        text: str = self.clean(content.decode(errors="surrogateescape"))
-        content = text.encode(errors="surrogateescape")
-        for encoding in ("cp1252", "utf-16-le", "utf-16-be"):
-            with suppress(UnicodeEncodeError):
-                content = content.replace(self.text.encode(encoding), PLACEHOLDER.encode(encoding))
+        for text, encoding, errors in self.needle.readings(content):
+            return self.needle.replaced(text, PLACEHOLDER).encode(encoding, errors)
         return content
 
     def redacted(self, event: Event) -> Event | None:
         """The event without the text, and with its hash intact; None if nothing changes."""
-        data = self.clean(event.data)
+        data = event.data | self.clean(_changeable(event))
         if data == event.data:
             return None
         return event._replace(data=data, datahash=event.datahash or data_digest(event.data))
+
+
+def _changeable(event: Event) -> dict[str, Any]:
+    """A redaction always says who made it."""
+    kept = _WHO if event.type == catalog.REDACTED else ()
+    return {key: value for key, value in event.data.items() if key not in kept}

@@ -1,10 +1,13 @@
-"""Checks an event's data against the shape that the catalogue declares for it."""
+"""What the data of any event must be, whether we append it or take it from elsewhere."""
 
 from functools import cache
 from types import NoneType
 from typing import Any, Required, get_args, get_origin
 
 from aioson.events.catalog import TYPES
+
+MAX_INTEGER = 2**53 - 1
+MAX_DEPTH = 64
 
 
 @cache
@@ -35,6 +38,27 @@ def _mismatch(shape: Any, value: Any, where: str) -> str | None:
     return None
 
 
+def _is_unportable(value: Any, depth: int = 0) -> bool:
+    if isinstance(value, dict):
+        if not "".join(value).isascii():
+            return True
+        value = list(value.values())
+    if isinstance(value, list):
+        return depth > MAX_DEPTH or any(
+            _is_unportable(item, depth + 1) for item in value if type(item) is not str
+        )
+    return isinstance(value, float) or (isinstance(value, int) and abs(value) > MAX_INTEGER)
+
+
 def mismatch(type: str, data: Any) -> str | None:
     """How `data` departs from its type's shape. Unknown types and keys are allowed."""
     return _mismatch(TYPES[type].shape, data, "data") if type in TYPES else None
+
+
+def flaw(type: str, subject: str, data: Any) -> str | None:
+    """Why such an event may not be in a log."""
+    if not subject or "\n" in subject:  # the hash joins its values with line breaks
+        return "`subject` is missing or malformed"
+    if not isinstance(data, dict) or _is_unportable(data):
+        return "`data` must be a shallow object with ASCII keys, no floats and no huge integers"
+    return mismatch(type, data)

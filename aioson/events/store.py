@@ -4,9 +4,10 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from weakref import WeakSet
 
 from aioson.errors import StoreBusy, StoreError, damaged, sqlite_code
-from aioson.waiting import WRITER_WAIT, execute_when_free
+from aioson.waiting import WRITER_WAIT, execute_when_free, stop_if_cancelled
 
 FORMAT = 1
 
@@ -17,6 +18,23 @@ _CANNOT_SHARE = (
     sqlite3.SQLITE_IOERR,
     sqlite3.SQLITE_FULL,
 )
+
+
+_OPEN: "WeakSet[Store]" = WeakSet()
+_INHERITED: "list[Store]" = []  # never used and never closed
+
+
+def require_sqlite() -> None:
+    if sqlite3.sqlite_version_info < (3, 35):
+        raise StoreError(
+            "sqlite_too_old",
+            f"aioson needs SQLite 3.35 or later, and this Python has {sqlite3.sqlite_version}",
+        )
+
+
+def note_fork() -> None:
+    """In a child, SQLite believes in locks that only the parent holds, so writes would be lost."""
+    _INHERITED.extend(_OPEN)
 
 
 def _connect(name: str, *, uri: bool = False) -> sqlite3.Connection:
@@ -30,15 +48,25 @@ class Store:
 
     def __init__(self, path: str = "") -> None:
         self.path = path
+        self._refuse_if_inherited()
+        _OPEN.add(self)
         self._write_error: sqlite3.Error | None = None
         self._is_durable: bool | None = None  # as of the last write
         self.db = _connect(path)
         try:
             self._open()
         except BaseException:
-            self.db.close()
+            self.close()
             raise
         self._identity = self._identify()
+
+    def _refuse_if_inherited(self) -> None:
+        if self.path and any(it.path == self.path for it in _INHERITED):
+            raise StoreError(
+                "store_inherited",
+                f"this process was forked while a call was using {self.path}, so it cannot use "
+                "that store safely; fork between calls, or start it with `spawn`",
+            )
 
     def _open(self) -> None:
         try:
@@ -82,6 +110,7 @@ class Store:
 
     def is_current(self) -> bool:
         """Whether this connection still sees what is written at the path."""
+        self._refuse_if_inherited()
         return self._write_error is None and self._identify() == self._identity
 
     @contextmanager
@@ -106,6 +135,7 @@ class Store:
         execute_when_free(self.db, "BEGIN IMMEDIATE", wait)
         try:
             yield
+            stop_if_cancelled()
             self.db.commit()
         finally:
             self.db.rollback()
@@ -143,4 +173,6 @@ class Store:
             )
 
     def close(self) -> None:
-        self.db.close()
+        if self not in _INHERITED:
+            self.db.close()
+        _OPEN.discard(self)

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from aioson.errors import InvalidInput, explained
+from aioson.events.store import require_sqlite
+from aioson.memory.core import safety_copy
 from aioson.memory.core.core import Core
 from aioson.memory.core.unit import Progress, Unit, Wiring
 from aioson.projections import files
@@ -18,19 +20,20 @@ def no_progress(items: Iterable[Any], label: str, total: int | None) -> Iterable
 
 
 def open_project(
-    path: "str | os.PathLike[str] | Project", notice: Notice, progress: Progress = no_progress
+    path: "str | os.PathLike[str] | Project | None",
+    notice: Notice,
+    progress: Progress = no_progress,
 ) -> Core:
+    require_sqlite()
     with explained("the project"):
-        project = path if isinstance(path, Project) else find_project(os.fspath(path))
+        project = path if isinstance(path, Project) else find_project(path)
     return Core(project, Wiring(_prepare, _take_in_snapshot), notice, progress)
 
 
 # Each step is rare, and so imports its room only when it is due.
 def _prepare(unit: Unit, may_adopt: bool) -> None:
     project = unit.project
-    if not unit.head.sequence and project.has_safety_copy:
-        from aioson.memory.core import safety_copy
-
+    if project.has_safety_copy:
         safety_copy.restore(unit)
     if not unit.head.sequence and may_adopt and project.node_database:
         from aioson.memory.adoption.adopt import adopt_history
@@ -43,7 +46,7 @@ def _prepare(unit: Unit, may_adopt: bool) -> None:
         from aioson.memory.files import intents
 
         intents.settle(unit)
-    if project.tree not in files.scans(unit.db):
+    if not files.knows(unit.db, project.tree, project.tree_born):
         from aioson.memory.files.inventory import take_inventory
 
         take_inventory(unit)

@@ -15,7 +15,7 @@ class Batch:
         self.db = db
         self.executions: list[tuple[Any, ...]] = []
         self.loads: dict[tuple[str, str, str], list[Any]] = {}
-        self.learnings: set[int] = set()  # the rows whose text or visibility changed
+        self.learnings: dict[int, tuple[int, int]] = {}  # what to index again, by row
 
 
 Handler = Callable[[Batch, Event[Shape]], None]

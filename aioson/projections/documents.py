@@ -12,6 +12,7 @@ from aioson.projections import (
     search_index,
 )
 from aioson.projections.batch import Batch, on
+from aioson.text import problems
 
 
 def content_of(data: Data) -> bytes | None:
@@ -52,12 +53,12 @@ def _add(db: Connection, event: Event[Version]) -> None:
     content = content_of(event.fields) if type != "learning" else None
     version = (type, slug, digest := event.data["digest"])
     known = "SELECT 1 FROM documents WHERE type = ? AND slug = ? AND digest = ?"
-    if content is None or db.execute(known, version).fetchone():
+    if content is None or db.execute(known, version).fetchone() or problems.in_file(content):
         return
     from aioson.text.brains import nodes
     from aioson.text.titles import title_key
 
-    text, titles = content.decode("utf-8-sig", "replace"), event.data.get("titles", [])
+    text, titles = content.decode("utf-8-sig"), event.data.get("titles", [])
     for title in titles:
         rows.insert_new(db, "rule_titles", title_key=title_key(title), slug=slug, digest=digest)
     whole = (None, titles[0] if titles else slug, text)

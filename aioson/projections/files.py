@@ -16,6 +16,7 @@ from aioson.events.catalog import (
     Join,
     Move,
     Place,
+    Scan,
     Version,
     Worktree,
 )
@@ -103,14 +104,22 @@ def on_intended(batch: Batch, event: Event[Intent]) -> None:
     rows.insert(batch.db, "intents", sequence=event.sequence, tree=_tree(event))
 
 
-@on(catalog.CHANGE_ABANDONED, catalog.ARCHIVED, catalog.RESTORED, catalog.LEARNING_PROMOTED)
+@on(
+    catalog.CHANGE_ABANDONED,
+    catalog.ARCHIVED,
+    catalog.RESTORED,
+    catalog.LEARNING_PROMOTED,
+    catalog.FEATURE_CLOSED,
+)
 def on_settled(batch: Batch, event: Event[Mapping[str, object]]) -> None:
     batch.db.execute("DELETE FROM intents WHERE sequence = ?", (event.data.get("intent"),))
 
 
 @on(catalog.TREE_SCANNED)
-def on_scanned(batch: Batch, event: Event[Place]) -> None:
-    rows.replace(batch.db, "trees", tree=_tree(event), scanned_at=event.time)
+def on_scanned(batch: Batch, event: Event[Scan]) -> None:
+    rows.replace(
+        batch.db, "trees", tree=_tree(event), scanned_at=event.time, born=event.data.get("born")
+    )
 
 
 @on(catalog.TREE_JOINED)
@@ -134,6 +143,10 @@ def recorded(db: Connection, tree: str, type: str, slug: str | None = None) -> l
     if slug is None:
         return list(map(File._make, db.execute(query, (tree, type))))
     return list(map(File._make, db.execute(f"{query} AND slug = ?", (tree, type, slug))))
+
+
+def slugs(db: Connection, tree: str, type: str) -> list[str]:
+    return rows.column(db, "SELECT slug FROM files WHERE +tree = ? AND type = ?", tree, type)
 
 
 def recorded_at(db: Connection, tree: str, path: str) -> tuple[str, str | None] | None:
@@ -162,6 +175,12 @@ def logged_copy(
 def scans(db: Connection) -> dict[str, str]:
     """When each tree was last fully scanned; the main one comes first."""
     return dict(db.execute("SELECT tree, scanned_at FROM trees ORDER BY tree"))
+
+
+def knows(db: Connection, tree: str, born: str | None) -> bool:
+    """Whether this very tree was scanned, and not an earlier one of its name."""
+    query = "SELECT 1 FROM trees WHERE tree = ? AND coalesce(born, ?) IS ?"
+    return bool(db.execute(query, (tree, born, born)).fetchone())
 
 
 def open_intents(db: Connection, tree: str) -> list[int]:

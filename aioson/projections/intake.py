@@ -27,6 +27,10 @@ def devlogs(db: Connection) -> set[tuple[str, str]]:
     return set(db.execute("SELECT path, digest FROM devlogs"))
 
 
+def versions_read(db: Connection, path: str) -> list[str]:
+    return rows.column(db, "SELECT digest FROM devlogs WHERE path = ?", path)
+
+
 def adopted(db: Connection) -> Data:
     """How far the Node tool's database had got at the last adoption; empty before the first."""
     return dict(orjson.loads(mark(db, "adopted") or "{}"))

@@ -17,7 +17,6 @@ class LearningRow(NamedTuple):
     type: str
     kind: str | None
     title: str
-    evidence: str | None
     status: str
     sessions: int
     feature: str | None
@@ -28,6 +27,7 @@ class LearningRow(NamedTuple):
     adopted: bool
     founded: int
     changed: int
+    evidence_size: int
 
 
 _RENAMED = {"row": "id", "id": "learning_id", "sessions": "frequency", "feature": "feature_slug"}
@@ -53,6 +53,22 @@ def by_title(db: Connection, title_key: str, *, archived: bool = False) -> Learn
         " ORDER BY (status = 'archived') != ?, id LIMIT 1"
     )
     return next(_select(db, clause, title_key, archived), None)
+
+
+def by_rule(db: Connection, path: str) -> LearningRow | None:
+    return next(
+        _select(db, "WHERE status = 'promoted' AND promoted_to = ? ORDER BY id", path), None
+    )
+
+
+def ids_around(db: Connection, id: str) -> list[str]:
+    """The neighbours of a mistyped id in the alphabet: in a small memory, all ids."""
+    query = (
+        "SELECT learning_id FROM project_learnings WHERE learning_id {} ? ORDER BY 1 {} LIMIT 500"
+    )
+    return rows.column(db, query.format("<", "DESC"), id) + rows.column(
+        db, query.format(">", ""), id
+    )
 
 
 def filtered(
@@ -134,9 +150,10 @@ def has_paragraph(db: Connection, row: int, text: str) -> bool:
     return bool(db.execute(query, (row, crc32(text.encode()), text)).fetchone())
 
 
-def evidence_of(db: Connection, row: int) -> str | None:
-    query = "SELECT text FROM learning_evidence WHERE learning = ? AND current"
-    return evidence.joined(rows.column(db, f"{query} ORDER BY sequence, place", row))
+def evidence_of(db: Connection, row: int, start: int = 0, end: int = 1 << 62) -> str | None:
+    """All of it, or the paragraphs that begin in this span of characters."""
+    query = "SELECT text FROM learning_evidence WHERE learning = ? AND start >= ? AND start < ?"
+    return evidence.joined(rows.column(db, f"{query} ORDER BY start", row, start, end))
 
 
 def aliases(db: Connection, row: int) -> list[str]:
@@ -156,7 +173,7 @@ def portable(db: Connection, learning: LearningRow) -> Data:
     keys = ("id", "title", "type", "kind", "status", "feature", "promoted_to")
     return {key: getattr(learning, key) for key in keys} | {
         "titles": [key[: fields.MAX_CHARACTERS["title"]] for key in former] or None,
-        "evidence": learning.evidence,
+        "evidence": evidence_of(db, learning.row),
         "sessions": without_nulls(seen),
     }
 

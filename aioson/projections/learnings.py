@@ -11,6 +11,9 @@ from aioson.projections.evolve import State, move_of
 from aioson.projections.family import Family, Life
 from aioson.text import evidence
 
+# Characters of evidence in `project_learnings`, whose row each sighting writes again.
+MAX_SHOWN = 1 << 20
+
 _CHANGES = (
     catalog.LEARNING_ADDED,
     catalog.LEARNING_EDITED,
@@ -52,9 +55,9 @@ def _add_sighting(batch: Batch, event: Event) -> None:
     told = evidence.paragraphs(event.data.get("evidence"))
     life.known = {text for text in told if learning_queries.has_paragraph(db, row.row, text)}
     family.apply(event)
-    _save(db, row.row, life, row.sessions, row.evidence)
+    _save(db, row.row, life, row.sessions, row.evidence_size)
     if life.paragraphs:
-        batch.learnings.add(row.row)
+        _outdate(batch, row.row, row.evidence_size, row.evidence_size)
 
 
 def _fold_again(batch: Batch, ids: list[str], last: Event) -> None:
@@ -62,21 +65,29 @@ def _fold_again(batch: Batch, ids: list[str], last: Event) -> None:
     db = batch.db
     earlier = log.about(db, *(f"learning:{id}" for id in ids), upto=last.sequence - 1)
     family = Family([*earlier, last])
-    query = "SELECT founded, id FROM project_learnings WHERE learning_id = ?"
-    before = dict(pair for id in ids for pair in db.execute(query, (id,))) if earlier else {}
-    for row in before.values():
-        db.execute("DELETE FROM project_learnings WHERE id = ?", (row,))
+    stored = (learning_queries.by_id(db, id) for id in ids) if earlier else ()
+    before = {it.founded: it for it in stored if it}
+    for old in before.values():
+        db.execute("DELETE FROM project_learnings WHERE id = ?", (old.row,))
         for table in _GATHERED:
-            db.execute(f"DELETE FROM {table} WHERE learning = ?", (row,))
-    batch.learnings.update(before.values())
+            db.execute(f"DELETE FROM {table} WHERE learning = ?", (old.row,))
+        _outdate(batch, old.row, 0, old.evidence_size)
     for life in sorted(family.lives.values(), key=lambda it: it.state.founded not in before):
-        batch.learnings.add(_save(db, before.get(life.state.founded), life, 0, life.evidence))
+        kept = before.get(life.state.founded)
+        row = rows.insert(db, "project_learnings", id=kept.row if kept else None)
+        _save(db, row, life, 0, 0)
+        _outdate(batch, row, 0, 0)
     evolution.set_chains(db, ids if earlier else [], family.steps)
 
 
-def _save(db: Connection, row: int | None, life: Life, sessions: int, shown: str | None) -> int:
-    """Adds what the life has gathered to the `sessions` that the row has."""
-    row = row or rows.column(db, "SELECT coalesce(max(id), 0) + 1 FROM project_learnings")[0]
+def _outdate(batch: Batch, row: int, start: int, end: int) -> None:
+    """What the index holds of this span of the evidence no longer stands."""
+    first, last = batch.learnings.get(row, (start, end))
+    batch.learnings[row] = min(first, start), max(last, end)
+
+
+def _save(db: Connection, row: int, life: Life, sessions: int, size: int) -> None:
+    """Adds what the life has gathered to the `sessions` and the evidence that the row has."""
     for name, (sighting, event) in life.sightings.items():
         sessions += rows.insert_new(
             db,
@@ -89,30 +100,42 @@ def _save(db: Connection, row: int | None, life: Life, sessions: int, shown: str
             time=event.time,
             sequence=event.sequence,
         )
-    for paragraph in life.paragraphs:
-        checksum = crc32(paragraph.text.encode())
-        rows.insert(db, "learning_evidence", learning=row, checksum=checksum, **paragraph._asdict())
+    for sequence, place, text, is_current in life.paragraphs:
+        rows.insert(
+            db,
+            "learning_evidence",
+            learning=row,
+            checksum=crc32(text.encode()),
+            sequence=sequence,
+            place=place,
+            text=text,
+            start=size if is_current else None,
+        )
+        size += (len(text) + 2) * is_current
     for key in life.titles:
         rows.insert_new(db, "learning_titles", title_key=key, learning=row)
     for alias in life.aliases:
         rows.replace(db, "learning_aliases", alias=alias, learning=row)
     columns = life.state._asdict()
     columns["learning_id"], columns["feature_slug"] = columns.pop("id"), columns.pop("feature")
-    return rows.replace(
-        db, "project_learnings", id=row, frequency=sessions, evidence=shown, **columns
-    )
+    rows.update(db, "project_learnings", row, frequency=sessions, evidence_size=size, **columns)
 
 
 def flush(batch: Batch) -> None:
     """Join each changed learning's evidence, and index it: once, however often it changed."""
-    db, changed = batch.db, sorted(batch.learnings)
+    db, changed = batch.db, sorted(batch.learnings.items())
     # FTS5 writes a segment whenever row ids go down, so all removals come first.
-    for row in (*(-row for row in reversed(changed)), *changed):
-        search_index.remove(db, row)
-    for row in changed:
-        text = learning_queries.evidence_of(db, row)
-        db.execute("UPDATE project_learnings SET evidence = ? WHERE id = ?", (text, row))
-        query = "SELECT learning_id, title, status FROM project_learnings WHERE id = ?"
-        for id, title, status in db.execute(query, (row,)).fetchall():
-            search_index.put(db, -row if status == "archived" else row, id, title, text or "")
+    outdated = [it for row, span in changed for it, _, _ in search_index.parts(row, *span)]
+    for entry in sorted([*outdated, *(-it for it in outdated)]):
+        search_index.remove(db, entry)
+    query = "SELECT learning_id, title, status, evidence_size FROM project_learnings WHERE id = ?"
+    for row, (first, _) in changed:
+        for id, title, status, size in db.execute(query, (row,)).fetchall():
+            if first < MAX_SHOWN:
+                shown = learning_queries.evidence_of(db, row, 0, MAX_SHOWN)
+                rows.update(db, "project_learnings", row, evidence=shown)
+            for entry, start, end in search_index.parts(row, first, size):
+                if (text := learning_queries.evidence_of(db, row, start, end)) or not start:
+                    sign = -1 if status == "archived" else 1
+                    search_index.put(db, sign * entry, id, title, text or "")
     batch.learnings.clear()

@@ -25,6 +25,10 @@ def replace(db: Connection, table: str, /, **row: object) -> int:
     return db.execute(insertion(table, tuple(row), "REPLACE"), tuple(row.values())).lastrowid or 0
 
 
+def update(db: Connection, table: str, id: int, /, **row: object) -> None:
+    db.execute(f"UPDATE {table} SET {' = ?, '.join(row)} = ? WHERE id = ?", (*row.values(), id))
+
+
 def column(db: Connection, query: str, *values: object) -> list[Any]:
     """The first column of each row."""
     return [row[0] for row in db.execute(query, values)]

@@ -33,7 +33,7 @@ TABLES = {
         {"id": int, "learning_id": str, "type": str, "kind": str, "title": str, "evidence": str,
          "status": str, "frequency": int, "feature_slug": str, "promoted_to": str,
          "created_at": str, "updated_at": str, "status_before": str, "adopted": int,
-         "changed": int, "founded": int},
+         "changed": int, "founded": int, "evidence_size": int},
         key=("id",),
         indexes=[("learning_id",), ("status", "frequency"), ("changed",)],
     ),
@@ -44,8 +44,9 @@ TABLES = {
     ),
     "learning_evidence": Table(
         {"learning": int, "checksum": int, "sequence": int, "place": int, "text": str,
-         "current": int},
+         "start": int},
         key=("learning", "checksum", "sequence", "place"),
+        indexes=[("learning", "start")],
     ),
     "learning_titles": Table(
         {"title_key": str, "learning": int},
@@ -78,7 +79,7 @@ TABLES = {
         key=("path", "tree"),
     ),
     "trees": Table(
-        {"tree": str, "scanned_at": str},
+        {"tree": str, "scanned_at": str, "born": str},
         key=("tree",),
     ),
     "intents": Table(

@@ -8,8 +8,13 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from aioson.errors import StoreError
+from aioson.projections import learning_queries
 
-DOCUMENTS = 1 << 40
+DOCUMENTS = 1 << 60
+
+# A learning's evidence is indexed in parts, so that a sighting rewrites only the last one.
+_FIRST_PART, _LATER_PART = 1 << 16, 1 << 13  # characters
+_ROW_BITS = 28  # the part's number stands above these
 
 _RANK = "bm25(search_index, 3.0, 0.7, 0.2)"
 # The version of a document that this tree shows: the active file, or else the newest copy.
@@ -34,6 +39,22 @@ class Entry(NamedTuple):
     status: str
     sessions: int | None
     path: str | None
+
+
+def parts(row: int, start: int, end: int) -> list[tuple[int, int, int]]:
+    """The entries that cover this span of a learning's evidence, each with its own span."""
+    first, last = (max(0, 1 + (it - _FIRST_PART) // _LATER_PART) for it in (start, end))
+    return [(row + (part << _ROW_BITS), *_span(part)) for part in range(first, last + 1)]
+
+
+def _span(part: int) -> tuple[int, int]:
+    end = _FIRST_PART + part * _LATER_PART
+    return end - _LATER_PART if part else 0, end
+
+
+def whole(entry: int) -> int:
+    """The learning's row, or the document's entry."""
+    return entry if entry >= DOCUMENTS else abs(entry) & ((1 << _ROW_BITS) - 1)
 
 
 def put(db: Connection, row: int, name: str, title: str, body: str) -> None:
@@ -72,7 +93,7 @@ def learnings_matching(db: Connection, match: str, limit: int) -> list[int]:
     """Some learnings that match and are not archived, newest first and unranked."""
     rows = db.execute(
         "SELECT rowid FROM search_index WHERE search_index MATCH ?"
-        f" AND rowid > 0 AND rowid < {DOCUMENTS} ORDER BY rowid DESC LIMIT ?",
+        f" AND rowid > 0 AND rowid < {1 << _ROW_BITS} ORDER BY rowid DESC LIMIT ?",
         (match, limit),
     )
     return [row for (row,) in rows]
@@ -80,16 +101,19 @@ def learnings_matching(db: Connection, match: str, limit: int) -> list[int]:
 
 def entry(db: Connection, row: int, scope: Scope) -> Entry:
     query = (
-        "SELECT 'learning', learning_id, title, coalesce(evidence, ''), status, frequency,"
-        " promoted_to FROM project_learnings WHERE id = abs(:row)"
+        "SELECT 'learning', learning_id, title, '', status, frequency, promoted_to"
+        " FROM project_learnings WHERE id = :row"
         if row < DOCUMENTS
         else "SELECT d.type, d.slug || coalesce('/' || node, ''), title, body,"
         f" iif(f.archived, 'archived', 'active'), NULL, path {_SHOWN}"
         f" WHERE d.id = :row - {DOCUMENTS}"
     )
-    found = db.execute(query, {**scope._asdict(), "row": row}).fetchone()
+    found = db.execute(query, {**scope._asdict(), "row": whole(row)}).fetchone()
     if not found:
         raise StoreError(
             "store_damaged", "the search index is damaged; run `aioson events:rebuild`"
         )
-    return Entry._make(found)
+    if row >= DOCUMENTS:
+        return Entry._make(found)
+    body = learning_queries.evidence_of(db, whole(row), *_span(abs(row) >> _ROW_BITS))
+    return Entry._make(found)._replace(body=body or "")

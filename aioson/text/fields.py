@@ -13,6 +13,7 @@ MAX_BYTES = {"evidence": 64 * KB}
 MAX_OTHER_BYTES = 4 * KB
 MAX_LIMIT = 1000
 MAX_FILE_BYTES = 4 * KB * KB
+MAX_LINE_BYTES = 32 * KB * KB
 
 Notice = Callable[[str], None]
 
@@ -68,13 +69,25 @@ def name(field: str, value: object) -> str:
     return given
 
 
+def public(given: str, field: str) -> str:
+    """For a name that is about to be stored. Masking would merge names, and ids cannot change."""
+    if mask(given) != given:
+        raise InvalidInput("secret_in_name", f"the {field} looks like a credential; use another")
+    return given
+
+
+def session(value: object) -> str | None:
+    return None if value is None or value == "" else public(name("session", value), "session")
+
+
 def agent(value: object) -> str:
-    return name("agent", name("agent", value).removeprefix("@"))
+    return public(name("agent", name("agent", value).removeprefix("@")), "agent")
 
 
-def slug(value: object) -> str:
-    """A relative path that cannot leave the folder that it is joined to."""
+def slug(value: object, type: str = "") -> str:
+    """A relative path that cannot leave its folder. It may come as we print it: `type:slug`."""
     given = name("slug", value).replace("\\", "/")
+    given = given.removeprefix(f"{type}:") if type else given
     parts = [part for part in given.split("/") if part not in ("", ".")]
     has_drive = given[1:3] == ":/"
     if not parts or given.startswith("/") or has_drive or ".." in parts:
@@ -83,18 +96,20 @@ def slug(value: object) -> str:
 
 
 def feature(value: object) -> str | None:
-    return None if value is None or value == "" else slug(value)
+    return None if value is None or value == "" else public(slug(value, "feature"), "feature")
 
 
 def limit(value: int) -> None:
-    if not 1 <= value <= MAX_LIMIT:
+    if type(value) is not int or not 1 <= value <= MAX_LIMIT:
         raise InvalidInput("invalid_limit", f"the limit must be from 1 to {MAX_LIMIT}, not {value}")
 
 
 def choice(field: str, value: object, choices: Collection[str]) -> str:
-    given = limited(field, value).strip().lower()
-    for candidate in (given, given.replace("-", "_"), given.removesuffix("s"), given + "s"):
-        if candidate in choices:
+    given = limited(field, value).strip().lower().replace("-", "_").replace(" ", "_")
+    other_number = {"kind": given.removesuffix("s"), "surface": f"{given}s"}
+    other_number["type"] = other_number["kind"]
+    for candidate in (given, other_number.get(field)):
+        if candidate and candidate in choices:
             return candidate
     raise InvalidInput(
         f"invalid_{field}", f"the {field} {value!r} is not one of: {', '.join(choices)}"

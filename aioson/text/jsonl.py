@@ -6,8 +6,7 @@ from typing import IO, Any
 import orjson
 
 from aioson.errors import InvalidInput
-
-MAX_LINE_BYTES = 32 * 1024 * 1024
+from aioson.text.fields import MAX_LINE_BYTES
 
 
 def bad_line(number: int, problem: object) -> InvalidInput:
@@ -25,20 +24,46 @@ def objects(
         if not line or (skip_torn_end and not raw.endswith(b"\n")):
             continue
         try:
-            value = orjson.loads(line)
-        except orjson.JSONDecodeError as error:
-            raise bad_line(number, f"not one JSON object in UTF-8 ({error.msg})") from None
-        if not isinstance(value, dict):
-            raise bad_line(number, "not a JSON object")
+            value = parse_line(line)
+        except ValueError as error:
+            raise bad_line(number, error) from None
         yield number, value
 
 
-def syntax_error(text: str) -> str | None:
+def parse_line(line: bytes) -> dict[str, Any]:
+    """The one reader of lines. It refuses what two JSON parsers could read differently."""
     try:
-        orjson.loads(text)
+        value = orjson.loads(line)
+        is_as_we_write = orjson.dumps(value) == line
+    except (orjson.JSONDecodeError, orjson.JSONEncodeError) as error:
+        raise ValueError(f"not one JSON object in UTF-8 ({getattr(error, 'msg', error)})") from None
+    if not isinstance(value, dict):
+        raise ValueError("not a JSON object")
+    if not is_as_we_write:
+        import json
+
+        json.loads(line, object_pairs_hook=without_repeats)
+    return value
+
+
+def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise ValueError(f"the key {key[:50]!r} stands twice in one object")
+        found[key] = value
+    return found
+
+
+def parse_document(text: str) -> Any:
+    """The value of a JSON file; a ValueError says what is wrong with it."""
+    try:
+        orjson.dumps(value := orjson.loads(text))
     except orjson.JSONDecodeError as error:
-        return f"is not valid JSON ({error.msg}, line {error.lineno})"
-    return None
+        raise ValueError(f"is not valid JSON ({error.msg}, line {error.lineno})") from None
+    except orjson.JSONEncodeError:
+        raise ValueError("is JSON that is nested too deep") from None
+    return value
 
 
 def lower_keys(value: Any) -> dict[str, Any]:

@@ -5,6 +5,7 @@ import os
 import stat
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 
 
 def sync_folder(folder: str) -> None:
@@ -43,7 +44,7 @@ def discard_draft(path: str) -> None:
         os.unlink(_draft_of(path))
 
 
-def write(path: str, chunks: Iterable[bytes], *, replace: bool = False) -> None:
+def write(path: str, chunks: Iterable[bytes], *, replace: bool = False, mode: int = 0o777) -> None:
     """Two writers of one path share a draft, so the caller holds a lock."""
     if replace:
         path = os.path.realpath(path)
@@ -53,9 +54,9 @@ def write(path: str, chunks: Iterable[bytes], *, replace: bool = False) -> None:
     discard_draft(path)
     draft = _draft_of(path)
     try:
-        with open(draft, "xb") as file:
+        with open(draft, "xb", opener=partial(os.open, mode=mode & 0o666)) as file:
             if replace and os.path.exists(path):
-                os.chmod(draft, stat.S_IMODE(os.stat(path).st_mode))
+                os.chmod(draft, stat.S_IMODE(os.stat(path).st_mode) & mode)
             file.writelines(chunks)
             file.flush()
             os.fsync(file.fileno())
@@ -68,6 +69,22 @@ def write(path: str, chunks: Iterable[bytes], *, replace: bool = False) -> None:
         raise OSError(error.errno, error.strerror, path) from error
     finally:
         discard_draft(path)
+
+
+def append_at(path: str, end: int, chunks: Iterable[bytes], *, sync: bool) -> None:
+    """Whatever followed `end` goes. Unlike the others, a crash can leave this one torn."""
+    with open(path, "r+b") as file:
+        file.truncate(file.seek(end))
+        file.writelines(chunks)
+        file.flush()
+        if sync:
+            os.fsync(file.fileno())
+
+
+def restrict(path: str, mode: int) -> None:
+    """Take away the permissions that `mode` lacks."""
+    if (present := stat.S_IMODE(os.stat(path).st_mode)) & ~mode:
+        os.chmod(path, present & mode)
 
 
 def prune_empty_folders(path: str, keep: str) -> None:

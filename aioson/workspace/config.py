@@ -1,12 +1,12 @@
 """`learning-loop.json`, and the classification of a feature or a project."""
 
 import os
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-import orjson
-
 from aioson.errors import InvalidInput
-from aioson.text.jsonl import lower_keys
+from aioson.text import problems
+from aioson.text.jsonl import lower_keys, parse_document
 from aioson.workspace import frontmatter
 from aioson.workspace.project import Project
 from aioson.workspace.tree import read
@@ -31,9 +31,12 @@ def load_config(project: Project) -> Config:
     if not os.path.exists(path):
         return Config()
     try:
-        written = orjson.loads(read(path).text.strip() or "{}")
-    except (OSError, orjson.JSONDecodeError) as error:
-        raise _broken(f"cannot be read as JSON ({error})") from None
+        text = read(path).text.strip() or "{}"
+        if why := problems.in_text(text):
+            raise _broken(why)
+        written = parse_document(text)
+    except (OSError, ValueError) as error:
+        raise _broken(str(error)) from None
     if not isinstance(written, dict):
         raise _broken("must hold a JSON object")
     given = lower_keys(written)
@@ -58,8 +61,22 @@ def classification(project: Project, feature: str | None = None) -> str | None:
     """From the feature's PRD, wherever the Node tool keeps it, or else from the project."""
     prds = [f"prd-{feature}.md", f"done/{feature}/prd-{feature}.md"] if feature else []
     for name in (*prds, "project.context.md"):
-        if os.path.isfile(path := project.join(f".aioson/context/{name}")):
-            values, _ = frontmatter.split(read(path).text, ("classification",))
+        if os.path.isfile(project.join(path := f".aioson/context/{name}")):
+            text = read(project.join(path)).text
+            if why := problems.in_text(text):
+                raise InvalidInput("file_unreadable", f"{path} {why}")
+            values, _ = frontmatter.split(text, ("classification",))
             if values:
                 return values["classification"].upper()
     return None
+
+
+def misspelt_keys(project: Project) -> dict[str, str]:
+    """Unknown keys are ignored, since the Node tool has more; these look like ours."""
+    from difflib import get_close_matches
+
+    with suppress(OSError, ValueError):
+        unknown = lower_keys(parse_document(read(project.join(PATH)).text)).keys() - Config._fields
+        close = {key: get_close_matches(key, Config._fields, 1, 0.85) for key in sorted(unknown)}
+        return {key: meant[0] for key, meant in close.items() if meant}
+    return {}

@@ -24,13 +24,23 @@ _TAG = re.compile(
 _CHECKBOX = re.compile(r"\[[ xX]\] +")
 # The first group stays: code, or all that follows a comment that is never closed.
 _COMMENT = re.compile(r"(```.*?(?:```|\Z)|`[^`\n]*`|<!--(?!.*?-->).*)|<!--.*?-->", re.DOTALL)
-_SECTION = re.compile(r"[\W\d_]*learnings", re.IGNORECASE)
-_OTHER_SECTION = re.compile(r"^(?:#+ |\*\*).{0,40}(?:learn|lesson|aprendi).*", re.I | re.MULTILINE)
+_SECTION = re.compile(
+    r"learnings|(?:(?:key|main|new|session|today's|what (?:i|we)|things|principais) )?"
+    r"(?:learnings?|lessons?|learned|learnt|aprendizados?|aprendizagens|li[cç][oõ]es)"
+    r"(?: (?:learned|learnt|aprendidas))?(?: (?:from|in|for|today|this|da|de|do)\b|\W*+$)",
+    re.IGNORECASE,
+)
+_DECORATION = re.compile(r"[\W\d_]*")
+_OTHER_SECTION = re.compile(
+    r"^(?:#+ |\*\*).{0,40}(?:learnings|learn(?:ed|t)|lessons|aprendi|li[cç][oõ]es).*"
+    r"|^(?:learnings|lessons(?: learned)?):? *$",
+    re.IGNORECASE | re.MULTILINE,
+)
 # An agent that had nothing to say says so, often in the same words.
 _NOTHING = re.compile(
-    r"\W*(?:(?:none|n/a|nothing|nenhuma?|nada|no (?:new )?(?:learnings?|lessons?))"
+    r"\W*+(?:(?:none|n/a|nothing|nenhuma?|nada|no (?:new )?(?:learnings?|lessons?))"
     r"(?: (?:new|notable|yet|today|to (?:report|note|add)"
-    r"|(?:in |for )?this \w+|novo|nesta \w+))*)?\W*",
+    r"|(?:in |for )?this \w+|novo|nesta \w+))*)?\W*+",
     re.IGNORECASE,
 )
 
@@ -62,6 +72,19 @@ def find(root: str) -> list[str]:
     return [path.replace(os.sep, "/") for path in found]
 
 
+def strays(root: str) -> list[str]:
+    """Text files in the devlogs' folder that `find` passes over."""
+    paths = glob.glob(f"{DEVLOGS}/**", root_dir=root, recursive=True)
+    return sorted(
+        {
+            path.replace(os.sep, "/")
+            for path in paths
+            if path.lower().endswith((".md", ".markdown", ".txt"))
+            and not os.path.basename(path).lower().startswith(("readme.", "_"))
+        }.difference(find(root))
+    )
+
+
 @cache
 def _markdown() -> "MarkdownIt":
     from markdown_it import MarkdownIt
@@ -88,13 +111,17 @@ def parse_devlog(text: str) -> Devlog:
     )
 
 
-def _bullets(body: str, lines_before: int, default: str = "process") -> Iterator[Bullet]:
+def _is_section(heading: str) -> bool:
+    return bool(_SECTION.match(_DECORATION.sub("", heading, count=1).rstrip("*_ ")))
+
+
+def _bullets(body: str, lines_before: int, default: str | None = None) -> Iterator[Bullet]:
     tokens, lines = _markdown().parse(body), body.split("\n")
     section = ""  # the tag of the open Learnings heading, such as h2
     for place, token in enumerate(tokens):
         if token.type == "heading_open" and token.level == 0:
             if not section or token.tag <= section:
-                section = token.tag if _SECTION.match(tokens[place + 1].content) else ""
+                section = token.tag if _is_section(tokens[place + 1].content) else ""
         elif section and token.type == "list_item_open" and token.level == 1 and token.map:
             first = tokens[place + 1]
             is_text = first.type == "paragraph_open"
@@ -107,9 +134,9 @@ def _bullets(body: str, lines_before: int, default: str = "process") -> Iterator
             rest = "\n".join(lines[(first.map or token.map)[1] : token.map[1]])
             evidence = textwrap.dedent(rest).strip()
             line = lines_before + token.map[0] + 1
-            type = (tag[1] or tag[2]).lower() if tag else default
+            type = (tag[1] or tag[2]).lower() if tag else default or "process"
             group = title.strip("*_: ").lower() or (type if tag else "")
-            if group in TAGS and evidence:
+            if group in TAGS and evidence and not default:
                 yield from _bullets(f"# Learnings\n{evidence}", line - 1, group)  # grouped by type
             elif not _NOTHING.fullmatch(title):
                 yield Bullet(line, type, title, evidence)
@@ -118,7 +145,9 @@ def _bullets(body: str, lines_before: int, default: str = "process") -> Iterator
 def overlooked_heading(text: str) -> str | None:
     """A heading that looks as if lessons stand under it, in a devlog that gave none."""
     found = _OTHER_SECTION.search(text)
-    return found[0].strip() if found and not _SECTION.match(found[0].replace("**", "x")) else None
+    return (
+        found[0].strip() if found and not (found[0][0] == "#" and _is_section(found[0])) else None
+    )
 
 
 def parse_note(text: str) -> Devlog:

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from aioson.errors import InvalidInput
+from aioson.text import problems
 from aioson.text.targets import nfc
 
 PATH = ".aioson/context/features.md"
@@ -37,12 +39,18 @@ def _plain(cell: str) -> str:
     return nfc(link[1].strip("`") if (link := _LINK.fullmatch(bare)) else bare)
 
 
-def decode(raw: bytes) -> str:
-    if b"\0" in raw:
-        raise InvalidInput(
-            "invalid_features", f"{PATH} is not UTF-8 (is it UTF-16?); save it as UTF-8"
-        )
-    return raw.decode(errors="surrogateescape")
+def read(path: str) -> bytes | None:
+    with suppress(FileNotFoundError), open(path, "rb") as file:
+        return file.read()
+    return None
+
+
+def decode(raw: bytes | None) -> str:
+    """Prose in another encoding does no harm, since its bytes stay as they are."""
+    text = (raw or b"").decode(errors="surrogateescape")
+    if why := problems.in_text(text):
+        raise InvalidInput("invalid_features", f"{PATH} {why}")
+    return text
 
 
 def encode(text: str) -> bytes:
@@ -102,6 +110,16 @@ def spelled(text: str, slug: str) -> str:
         raise InvalidInput("invalid_slug", f"the slug {slug!r} would be read as Markdown")
     known = [row.cell("slug") for row in features(text)]
     return slug if slug in known else next((k for k in known if k.lower() == slug.lower()), slug)
+
+
+def has_closed(path: str, slug: str, verdict: str, time: str) -> bool:
+    """Whether the table shows this close."""
+    rows = features((read(path) or b"").decode(errors="replace"))
+    return any(
+        (row.cell("slug"), row.cell("status")) == (slug, STATUSES[verdict])
+        and ("completed" not in row.columns or row.cell("completed") == time[:10])
+        for row in rows
+    )
 
 
 def with_closed(text: str, slug: str, status: str, day: str) -> str:

@@ -1,10 +1,12 @@
 """Where the hook, which may not complain, leaves word of a failure for doctor."""
 
-import hashlib
 import os
 from contextlib import suppress
+from functools import partial
 
 from aioson.text import times
+from aioson.text.digests import sha256
+from aioson.text.secrets import mask
 from aioson.workspace.project import Project, home, make_runtime_folder
 
 _MAX_BYTES = 1 << 20
@@ -12,19 +14,19 @@ _MAX_BYTES = 1 << 20
 
 def _places(project: Project) -> tuple[str, str]:
     """The second is for a failure whose cause is that the project cannot be written."""
-    name = hashlib.sha256(os.fsencode(project.store)).hexdigest()[:16]
+    name = sha256(os.fsencode(project.store))[:16]
     cache = os.environ.get("XDG_CACHE_HOME") or os.path.join(home(), ".cache")
     return project.beside_store("hook-failures.log"), os.path.join(cache, "aioson", f"{name}.log")
 
 
 def record(project: Project, message: str) -> None:
-    line = f"{times.now()} {' '.join(message.split())[:500]}\n".encode(errors="replace")
+    line = f"{times.now()} {' '.join(mask(message).split())[:500]}\n".encode(errors="replace")
     with suppress(OSError):
         make_runtime_folder(project)
     for path in _places(project):
         with suppress(OSError):
             os.makedirs(os.path.dirname(path), exist_ok=True)
-            with open(path, "ab") as file:
+            with open(path, "ab", opener=partial(os.open, mode=0o600)) as file:
                 if file.tell() < _MAX_BYTES:
                     file.write(line)
             return

@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
-from aioson.errors import NotFound
-from aioson.workspace.git import Checkout, checkout_at
+from aioson.errors import NotFound, StoreReadOnly
+from aioson.workspace.git import Checkout, checkout_at, lost_git_dir
 
 STORE = os.path.join(".aioson", "runtime", "events.sqlite")
 
@@ -15,6 +16,7 @@ class Project(NamedTuple):
     store: str
     checkout: Checkout | None = None
     safety_copy: str | None = None
+    lost_main: str | None = None  # the git folder that this worktree names, if it is out of reach
 
     @property
     def tree(self) -> str:
@@ -44,6 +46,37 @@ class Project(NamedTuple):
         return os.path.join(os.path.dirname(self.store), name)
 
     @property
+    def tree_born(self) -> str | None:
+        return self.checkout.born(self.tree) if self.checkout and self.tree else None
+
+    @property
+    def store_mode(self) -> int:
+        """The permissions that a copy of the log may have: none for whoever cannot read it."""
+        mode = 0o777
+        with suppress(OSError):
+            own = os.stat(self.store).st_mode
+            folders = [os.stat(it).st_mode for it in _upwards(os.path.dirname(self.store))]
+            for bits in (0o070, 0o007):
+                if not own & bits & 0o044 or not all(it & bits & 0o011 for it in folders):
+                    mode &= ~bits
+            mode &= own | 0o711
+        return mode
+
+    @property
+    def if_read_only(self) -> str:
+        if not self.tree:
+            return "check their permissions"
+        return (
+            "a worktree keeps its memory in the main checkout, so let this sandbox write to "
+            f"{os.path.dirname(self.store)}, or use the MCP server, which runs outside it"
+        )
+
+    def require_root(self) -> None:
+        """A process may outlive its project, and must not make the folder again."""
+        if not os.path.isdir(self.root):
+            raise NotFound("path_not_found", f"the project {self.root} was moved or deleted")
+
+    @property
     def move_lock(self) -> str:
         return self.beside_store("events.lock")
 
@@ -69,16 +102,21 @@ def home() -> str:
 def project_at(root: str) -> Project:
     checkout = next(filter(None, map(checkout_at, _upwards(root))), None)
     if not checkout:
-        return Project(root, os.path.join(root, STORE))
-    below = os.path.relpath(root, checkout.top)
-    kept = os.path.normpath(os.path.join(checkout.common_dir, "aioson", below))
+        lost_main = next(filter(None, map(lost_git_dir, _upwards(root))), None)
+        return Project(root, os.path.join(root, STORE), lost_main=lost_main)
+    below, kept = os.path.relpath(root, checkout.top), checkout.kept_for(root)
+    if below != "." and os.path.isdir(checkout.kept_for(checkout.top)):
+        from aioson.workspace import moves
+
+        moves.follow(checkout, root)
     main = checkout.main_top()
     store = os.path.join(main, below, STORE) if main else os.path.join(kept, "events.sqlite")
     return Project(root, os.path.normpath(store), checkout, os.path.join(kept, "events.jsonl"))
 
 
-def find_project(path: str) -> Project:
-    """The nearest project at or above `path`, or else one that would start there."""
+def find_project(given: "str | os.PathLike[str] | None" = None) -> Project:
+    """The nearest project at or above the path, or else one that a write would start."""
+    path = "." if given is None else os.fspath(given)
     if "\0" in path or not os.path.exists(path):
         raise NotFound("path_not_found", f"the path {path!r} does not exist")
     start = os.path.realpath(path)
@@ -96,10 +134,19 @@ def find_project(path: str) -> Project:
             if known := next((p for p in map(project_at, passed) if p.exists), None):
                 return known
             passed.clear()
-    return project_at(start)
+    here = project_at(start)
+    is_in_repository = given is None and here.checkout and here.checkout.top != never
+    return project_at(here.checkout.top) if here.checkout and is_in_repository else here
 
 
 def make_runtime_folder(project: Project) -> None:
+    if project.lost_main:
+        raise StoreReadOnly(
+            "main_checkout_unreachable",
+            f"this is a git worktree, whose memory is in its main checkout, and {project.lost_main}"
+            " is out of reach. Mount that checkout at the same path, or run `git worktree repair`"
+            " if it has moved; a clone has a memory of its own.",
+        )
     os.makedirs(os.path.dirname(project.store), exist_ok=True)
     ignore = project.beside_store(".gitignore")
     if not os.path.exists(ignore) or not os.path.getsize(ignore):

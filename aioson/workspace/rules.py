@@ -3,7 +3,10 @@
 import re
 
 from aioson.text.fields import MAX_CHARACTERS
+from aioson.text.secrets import mask
 from aioson.workspace import frontmatter
+
+MAX_EVIDENCE_BYTES = 2048
 
 _HEADING = re.compile(r"^# +(\S.*)", re.MULTILINE)
 
@@ -15,7 +18,16 @@ def titles_of(text: str) -> list[str]:
     return [title[: MAX_CHARACTERS["title"]] for title in dict.fromkeys(found) if title]
 
 
+def _shortened(evidence: str) -> str:
+    if len(raw := evidence.encode()) <= MAX_EVIDENCE_BYTES:
+        return evidence
+    kept = raw[: MAX_EVIDENCE_BYTES - 8].decode(errors="ignore")
+    return kept.rstrip() + "…" + "\n```" * (kept.count("```") % 2)
+
+
 def render(slug: str, title: str, evidence: str | None, learning: str, sessions: int) -> bytes:
+    # An earlier release masked less.
+    title, evidence = mask(title), evidence and _shortened(mask(evidence))
     header = frontmatter.render({"name": slug, "description": title, "learning": learning})
     seen = f"Seen in {sessions} session{'s' * (sessions != 1)}."
     paragraphs = filter(

@@ -1,19 +1,18 @@
 """Finds and reads the files of targets. Every path is relative to the project."""
 
-import hashlib
 import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from aioson.errors import InvalidInput
 from aioson.text import fields
+from aioson.text.digests import sha256
 from aioson.text.targets import (
     ARCHIVE,
     ENDINGS,
     FOLDERS,
     Target,
     can_have_file,
-    is_archived,
     is_hidden,
     nfc,
     split_suffix,
@@ -26,18 +25,28 @@ class Content(NamedTuple):
     size: int
 
     @property
+    def other_endings(self) -> list[str]:
+        """The digests that the file has with LF and with CRLF, as git may check it out."""
+        if self.data is None:
+            return []
+        plain = self.data.replace(b"\r\n", b"\n")
+        return [sha256(it) for it in (plain, plain.replace(b"\n", b"\r\n"))]
+
+    @property
     def text(self) -> str:
         return (self.data or b"").decode("utf-8-sig", "replace")
 
 
 def content_of(data: bytes) -> Content:
     kept = data if len(data) <= fields.MAX_FILE_BYTES else None
-    return Content(kept, hashlib.sha256(data).hexdigest(), len(data))
+    return Content(kept, sha256(data), len(data))
 
 
 def read(path: str) -> Content:
     with open(path, "rb", buffering=0) as file:
         if os.fstat(file.fileno()).st_size > fields.MAX_FILE_BYTES:
+            import hashlib
+
             return Content(None, hashlib.file_digest(file, "sha256").hexdigest(), file.tell())
         return content_of(file.readall())
 
@@ -48,6 +57,20 @@ def _is_slug(name: str) -> bool:
         return (name.isascii() and name.replace("-", "").isalnum()) or fields.slug(name) == name
     except InvalidInput:
         return False
+
+
+_BAD_NAME = "has a name that no slug can spell; rename it"
+
+
+def _why_stray(type: str, name: str, entry: os.DirEntry[str]) -> str | None:
+    """For a file with another ending, unless it is plainly an attachment or a script."""
+    if entry.is_dir():
+        return "is a link to a folder, which is not followed; copy the folder in"
+    ending = name.rpartition(".")[2].lower() if "." in name else "txt"
+    is_text = ending in ("md", "mdc", "mdx", "markdown", "txt", "rst", "adoc")
+    if is_text if type == "rule" else ending in ("json", "jsonc", "json5", "yaml", "yml", "brain"):
+        return f"is not read as a {type}; rename it to end in {ENDINGS[type]}, or to start with _"
+    return None
 
 
 class Tree:
@@ -65,15 +88,19 @@ class Tree:
         try:
             content = self.read(path)
         except OSError as error:
-            self.skipped[path] = f"cannot be read ({error.strerror})"
+            self.skipped[path] = f"cannot be read ({error.strerror}); check its permissions"
             return None
-        if (
-            content.data is None
-            and not is_archived(path)
-            and not path.startswith(FOLDERS["learning"])
-        ):
-            self.skipped[path] = "is over the limit of 4 MB"
         return content.digest
+
+    def text(self, path: str) -> str:
+        """The file's text, for a reader who must not get it garbled."""
+        from aioson.text import problems
+
+        content = self.read(path)
+        if why := problems.in_file(content.data):
+            reason = "file_too_large" if content.data is None else "file_unreadable"
+            raise InvalidInput(reason, f"{path} {why}")
+        return content.text
 
     def is_plain_file(self, path: str) -> bool:
         return os.path.isfile(full := f"{self.root}/{path}") and not os.path.islink(full)
@@ -98,7 +125,7 @@ class Tree:
         """The target's active file, and each archived file whose name could be a copy of it."""
         if not can_have_file(target):
             return []
-        *parents, stem = target.slug.split("/")
+        *parents, stem = target.stem.split("/")
         base, ending = FOLDERS[target.type], ENDINGS[target.type]
         found = []
         if folder := self._subfolder(base, *parents):
@@ -147,8 +174,12 @@ class Tree:
         # A link out of the project would copy somebody's private file into the log.
         real = os.path.realpath(entry.path)
         if not real.startswith(self.root + os.sep):
-            self.skipped[entry.path[len(self.root) + 1 :]] = "is a link that leaves the project"
+            self.skipped[entry.path[len(self.root) + 1 :]] = (
+                "is a link that leaves the project; copy the file in"
+            )
             return False
+        if not os.path.isfile(real):
+            self.skipped[entry.path[len(self.root) + 1 :]] = "is a link to nothing; mend it"
         return os.path.isfile(real)
 
     def _walk(self, type: str, folder: str, nested: bool) -> Iterator[str]:
@@ -156,12 +187,16 @@ class Tree:
         for name, entry in self._list(folder).items():
             if is_hidden(type, name):
                 continue
+            path = f"{folder}/{entry.name}"
             if entry.is_dir(follow_symlinks=False):
-                if nested and _is_slug(name):
-                    yield from self._walk(type, f"{folder}/{entry.name}", nested)
-            elif (
-                name.endswith(ending)
-                and _is_slug(name[: -len(ending)])
-                and self._is_readable(entry)
-            ):
-                yield f"{folder}/{entry.name}"
+                if not _is_slug(name):
+                    self.skipped[path] = _BAD_NAME
+                elif nested:
+                    yield from self._walk(type, path, nested)
+            elif not name.endswith(ending):
+                if type != "learning" and (why := _why_stray(type, name, entry)):
+                    self.skipped[path] = why
+            elif not _is_slug(name[: -len(ending)]):
+                self.skipped[path] = _BAD_NAME
+            elif self._is_readable(entry):
+                yield path

@@ -1,36 +1,20 @@
-"""The SDK's client against a real server process, started as `init --claude` says."""
+"""The SDK's client against a real server process."""
 
 import asyncio
-import json
-import os
+import sqlite3
+import subprocess
+from contextlib import closing
 
-from mcp import Client, StdioServerParameters
+import pytest
 
-
-def serve(project, conversation):
-    project.run("init", "--claude")
-    server = json.loads(project.read(".mcp.json"))["mcpServers"]["aioson-memory"]
-
-    async def main():
-        parameters = StdioServerParameters(
-            **server, cwd=project / "aioson-logs", env=dict(os.environ)
-        )
-        async with Client(parameters) as client:
-
-            async def call(tool, **arguments):
-                result = await client.call_tool(tool, arguments)
-                return result.content[0].text if result.is_error else result.structured_content
-
-            return await conversation(client, call)
-
-    return asyncio.run(main())
+from tests.support import STORE, jsonl
 
 
 def test_the_tools_are_typed_honest_and_for_agents_only(project):
     async def conversation(client, call):
         return (await client.list_tools()).tools
 
-    tools = serve(project, conversation)
+    tools = project.serve(conversation)
     assert {it.name: it.annotations.read_only_hint for it in tools} == {
         "memory_search": False,
         "context_load": False,
@@ -48,7 +32,7 @@ def test_a_conversation(project):
     async def conversation(client, call):
         assert (await call("context_load", target="rule:a", agent="qa"))["text"] == "The rule."
         assert "The node." in (await call("context_load", target="brain:n1"))["text"]
-        assert (await call("context_load", target="rule:none"))["found"] is False
+        assert "target_not_found" in await call("context_load", target="rule:none")
         assert "would leave its folder" in await call("context_load", target="rule:../../x")
         for feature in "fg":
             assert (await call("learning_add", title="Pears", feature=feature))["sessions"] == 1
@@ -63,5 +47,123 @@ def test_a_conversation(project):
             "qa"
         ]
 
-    serve(project, conversation)
-    assert serve(project, lambda client, call: call("learning_add", title="Pears"))["sessions"] == 2
+    project.serve(conversation)
+    assert project.serve(lambda client, call: call("learning_add", title="Pears"))["sessions"] == 2
+
+
+def test_an_unknown_argument_is_refused_and_an_absent_one_may_be_null(project):
+    async def conversation(client, call):
+        assert "'details'" in await call("learning_add", title="Pears", details="They ripen.")
+        assert project.events() == []
+        absent = dict.fromkeys(("evidence", "id", "feature", "agent"))
+        added = await call("learning_add", title="Pears", type="Quality", **absent)
+        assert added["outcome"] == "added"
+        found = await call("memory_search", query="pears", limit=None, surface="", match="ANY")
+        assert found["total"] == 1
+        assert (await call("memory_list", type="Learnings", limit="5", offset=None))["total"] == 1
+
+    project.serve(conversation)
+
+
+def test_whatever_a_search_names_can_be_loaded_and_its_history_told(project):
+    project.rule("team/money", "Cents only.")
+    project.brain("shop/cart", n1="Cents in the cart.")
+    project.learn("Round cents once", evidence="all of\n\nthe evidence")
+
+    async def conversation(client, call):
+        hits = (await call("memory_search", query="cents"))["results"]
+        assert sorted(it["type"] for it in hits) == ["brain", "learning", "rule"]
+        for hit in hits:
+            for name in filter(None, (hit["id"], f"{hit['type']}:{hit['id']}", hit["path"])):
+                assert "ents" in (await call("context_load", target=name))["text"], name
+        learning = await call("context_load", target="round-cents-once")
+        assert learning["text"] == "Round cents once\n\nall of\n\nthe evidence"
+        for name in (
+            "team/money",
+            "rule:team/money.md",
+            str(project / ".aioson/rules/team/money.md"),
+        ):
+            assert (await call("memory_history", id=name))["slug"] == "team/money"
+
+    project.serve(conversation)
+
+
+def test_an_archived_misspelt_or_garbled_rule_is_an_error_and_no_load(project):
+    for slug in ("money", "old"):
+        project.rule(slug)
+    project.rule("wide", "Text".encode("utf-16"))
+    project.run("memory:archive", "--id=rule:old", "--reason=r")
+
+    async def conversation(client, call):
+        for name in ("rule:mony", "mony"):
+            assert "Did you mean rule:money?" in await call("context_load", target=name)
+        assert "is archived" in await call("context_load", target="rule:old")
+        assert "UTF-8" in await call("context_load", target="rule:wide")
+
+    project.serve(conversation)
+    assert project.events("rule_loaded") == []
+
+
+def test_a_long_reply_comes_in_pages_that_add_up_to_the_whole(project):
+    brain = project.brain("big", **{f"n{n}": f'"quoted" ação {n} ' * 20 for n in range(500)})
+    rows = [{"title": "Seen", "session": f"s{n}", "evidence": f"{n} " * 900} for n in range(150)]
+    rows += [{"title": f"Seen {n} " + "long " * 90} for n in range(150)]
+    project.run("learning:add", "--from=-", stdin=jsonl(rows))
+
+    async def conversation(client, call):
+        async def whole(tool, key, **arguments):
+            parts, offset = [], 0
+            while offset is not None:
+                page = await call(tool, offset=offset, **arguments)
+                parts, offset = [*parts, *page[key]], page["next_offset"]
+            return parts
+
+        assert "".join(await whole("context_load", "text", target="big")) == brain.read_text()
+        assert len(await whole("memory_history", "entries", id="seen", diff=True)) == 150
+        hits = await whole("memory_search", "results", query="seen", limit=1000)
+        assert len({it["id"] for it in hits}) == len(hits) == 151
+        assert len(await whole("memory_list", "items", limit=1000)) == 152
+
+    project.serve(conversation)
+    assert len(project.events("brain_loaded")) == 1
+
+
+def test_a_call_that_waits_for_the_lock_stalls_nothing_and_writes_nothing_once_cancelled(project):
+    project.learn("Pears")
+
+    async def conversation(client, call):
+        with closing(sqlite3.connect(project / STORE)) as writer:
+            writer.execute("BEGIN IMMEDIATE")
+            adding = asyncio.create_task(call("learning_add", title="Cancelled"))
+            await asyncio.sleep(0.3)
+            assert (await call("memory_list"))["total"] == 1 and not adding.done()
+            adding.cancel()
+            await asyncio.sleep(0.3)
+            await call("memory_list")
+        await call("learning_add", title="Later")
+        await asyncio.sleep(0.3)
+
+    project.serve(conversation)
+    assert project.sql("SELECT learning_id FROM project_learnings ORDER BY id") == [
+        ("pears",),
+        ("later",),
+    ]
+
+
+@pytest.mark.parametrize("is_started", [True, False])
+def test_a_project_that_is_renamed_under_the_server_is_not_made_again(project, is_started):
+    async def conversation(client, call):
+        if is_started:
+            await call("learning_add", title="Before")
+        project.root.rename(project.root.with_name("renamed"))
+        assert "moved or deleted" in await call("learning_add", title="After")
+        assert "moved or deleted" in await call("memory_search", query="before")
+
+    project.serve(conversation)
+    assert not project.root.exists()
+
+
+def test_the_server_refuses_the_home_folder(own_home):
+    done = subprocess.run(["aioson", "mcp"], cwd=own_home, input=b"", capture_output=True)
+    assert (done.returncode, b"no project" in done.stderr) == (1, True)
+    assert not (own_home / ".aioson").exists()

@@ -1,3 +1,5 @@
+import subprocess
+
 import pytest
 
 from tests.support import STORE, exported, jsonl, rehashed
@@ -113,8 +115,6 @@ def test_a_damaged_projection_is_named_and_a_rebuild_mends_it(logged, damage, ta
 
 
 def test_damage_that_only_sqlite_sees_is_caught_and_its_fix_works(logged):
-    import subprocess
-
     zero_page(logged, "stored_events_by_subject")
     (problem,) = logged.json("events:verify", code=1)["problems"]
     subprocess.run(problem["fix"], shell=True, cwd=logged.root, check=True, capture_output=True)
@@ -144,3 +144,53 @@ def test_another_layout_of_the_projections_is_rebuilt_by_the_next_verb(logged):
     logged.sql("UPDATE marks SET value = '0' WHERE name = 'layout'")
     logged.sql("DELETE FROM project_learnings")
     assert logged.json("learning:list")["total"] == 3
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('"reason":"why"', '"reason":"forged","reason":"why"'),
+        ('"reason":"why"', '"re\\u0061son":"forged","reason":"why"'),
+        ('"time":', '"time":"2001-01-01T00:00:00.000Z","time":'),
+        ('"data":', '"data":{"actor":"forged"},"data":'),
+    ],
+)
+def test_a_repeated_key_fails_in_an_export_and_in_the_store(logged, empty, old, new):
+    export, head = logged.run("events:export").out, f"--expect-head={logged.events()[-1].hash}"
+    forged = export.replace(old, new)
+    assert "twice" in logged.refusal("events:verify", "--from=-", head, stdin=forged)[1]
+    assert "twice" in empty.refusal("events:import", "--from=-", stdin=forged)[1]
+    logged.tamper(f"UPDATE stored_events SET state = replace(state, '{old}', '{new}')")
+    assert "twice" in logged.refusal("events:verify", head)[1]
+
+
+def test_a_stored_line_that_the_export_would_split_fails(logged):
+    logged.tamper(
+        "UPDATE stored_events SET state = replace(state, ',\"data\"', char(44, 10) || '\"data\"')"
+    )
+    logged.refusal("events:verify")
+
+
+@pytest.mark.parametrize("flags", [(), ("--type=archived",)])
+def test_an_export_names_a_gap(logged, flags):
+    logged.tamper("DELETE FROM stored_events WHERE rowid = 4")
+    assert "sequence 4" in logged.run("events:export", *flags, code=1).err
+
+
+def test_a_log_that_is_shorter_than_its_safety_copy_fails(repository):
+    repository.learn("Pears", 3)
+    repository.tamper(
+        "DELETE FROM stored_events WHERE rowid = (SELECT max(rowid) FROM stored_events)"
+    )
+    repository.run("events:rebuild")
+    (problem,) = repository.json("events:verify", code=1)["problems"]
+    subprocess.run(problem["fix"], shell=True, cwd=repository.root, check=True, capture_output=True)
+    assert repository.sql("SELECT frequency FROM project_learnings") == [(3,)]
+    repository.assert_sound()
+
+
+@pytest.mark.parametrize(("type", "code"), [("application/json", 0), ("text/plain", 1)])
+def test_an_import_takes_the_content_type_that_cloud_events_tools_add(logged, empty, type, code):
+    lines = jsonl({**it, "datacontenttype": type} for it in exported(logged))
+    empty.run("events:import", "--from=-", stdin=lines, code=code)
+    assert exported(empty) == ([] if code else exported(logged))

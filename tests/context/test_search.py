@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.support import STORE
+from tests.support import STORE, Folder
 
 
 def test_the_layout_in_text_and_json(project):
@@ -173,3 +173,27 @@ def test_a_search_answers_unlogged_while_another_process_writes(project):
         done = project.run("memory:search", "pears")
     assert done.out.startswith("1 results") and "not logged" in done.err
     assert project.events("searched") == []
+
+
+def test_a_lesson_is_out_for_as_long_as_its_rule_is_in_a_fresh_clone_too(repository, tmp_path):
+    for name in "123":
+        repository.devlog(name, "Seed last", *(["Seed the other way as well"] * (name == "1")))
+    repository.close("f")
+    repository.run("memory:archive", "--id=rule:seed-last", "--reason=wrong")
+    repository.commit()
+    repository.git("clone", "-q", ".", str(tmp_path / "fresh"))
+    fresh = Folder(tmp_path / "fresh")
+    fresh.run("devlog:process")
+    for clone in (repository, fresh):
+        assert clone.found("seed", limit=1) == ["seed-the-other-way-as-well"]
+        hit = clone.json("memory:search", "seed last", "--include-archived")["results"][0]
+        assert (hit["id"], hit["status"]) == ("seed-last", "archived")
+        clone.run("memory:restore", "--id=rule:seed-last")
+        assert clone.found("last") == ["seed-last"]
+
+
+def test_the_reader_sees_what_an_entry_says(project):
+    project.learn("Seed last", evidence="A foreign key broke.")
+    project.rule("r", "---\nname: r\ndescription: Mind the keys\ntags: [foreign]\n---\nAlways.\n")
+    shown = project.run("memory:search", "foreign", "--surface=all").out
+    assert "    Seed last — A foreign key broke.\n" in shown and "    Mind the keys\n" in shown

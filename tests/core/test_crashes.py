@@ -47,7 +47,8 @@ def each_step(prepared, tmp_path, mode, arguments):
 
 
 def state(project):
-    files = {path: content for path, content in project.files().items() if path != FEATURES}
+    files = project.files()
+    assert (files.pop(FEATURES, None) is None) == (project.events("feature_closed") == [])
     return files, project.sql(
         "SELECT event_type, target_id, reason FROM evolution_log WHERE target_type != 'feature'"
     )
@@ -162,3 +163,45 @@ def test_a_damaged_store_is_named_left_alone_and_can_be_replaced(prepared, damag
 def test_a_store_from_a_newer_version_is_refused(prepared):
     prepared.sql("PRAGMA user_version = 2")
     assert prepared.refusal("memory:search", "x")[0] == "store_too_new"
+
+
+@pytest.mark.parametrize("room", [0, 33_000])
+def test_a_search_answers_when_a_rule_has_changed_and_the_disk_is_full(prepared, room):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+
+    prepared.rule("auth", "changed " * 20_000)
+    done = prepared.run("memory:search", "seed", "--surface=all", preexec_fn=limit)
+    assert done.out.startswith("1 results") and "not logged" in done.err
+
+
+def test_an_old_sqlite_is_refused_by_its_version(project):
+    script = "import sqlite3; sqlite3.sqlite_version_info = (3, 34, 1)\n"
+    script += "from aioson.cli import run; run(['events:verify', '--json'])"
+    assert "needs SQLite 3.35" in json.loads(project.python(script))["message"]
+
+
+DEFENSIVE = """
+import ctypes, sqlite3, _sqlite3
+library = ctypes.CDLL(_sqlite3.__file__)
+@ctypes.CFUNCTYPE(ctypes.c_int, *[ctypes.c_void_p] * 3)
+def defend(db, *_):
+    return library.sqlite3_db_config(ctypes.c_void_p(db), 1010, 1, None)
+library.sqlite3_auto_extension(defend)
+db = sqlite3.connect(":memory:")
+db.execute("PRAGMA writable_schema=ON")
+try:
+    db.execute("DELETE FROM sqlite_master")
+except sqlite3.OperationalError:
+    from aioson.cli import run
+    run(["events:rebuild"])
+"""
+
+
+@pytest.mark.parametrize(
+    "damage", ["DELETE FROM search_index_config", "UPDATE search_index_data SET block = x'ffffff'"]
+)
+def test_a_broken_index_is_mended_in_sqlites_defensive_mode(prepared, damage):
+    prepared.sql(damage)
+    assert prepared.python(DEFENSIVE).startswith("rebuilt")
+    prepared.assert_sound()

@@ -215,3 +215,11 @@ def test_a_link_is_neither_moved_nor_followed_out_of_the_project(project, empty)
     assert project.refusal("memory:archive", "--id=rule:a", "--reason=r")[0] == "invalid_slug"
     assert project.found("hunter", surface="rules") == []
     assert project.warnings() == {"skipped_files": [".aioson/rules/link.md"]}
+
+
+def test_a_bare_slug_or_a_path_names_its_target_unless_two_share_it(project):
+    project.rule("team/a")
+    copy = archive(project, "team/a")["dest"]
+    assert restore(project, copy)["dest"] == ".aioson/rules/team/a.md"
+    project.learn("Both", id="team/a")
+    assert "ambiguous" in project.refusal("memory:archive", "--id=team/a", "--reason=r")[1]

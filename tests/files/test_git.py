@@ -4,9 +4,8 @@ import shutil
 
 import pytest
 
-from tests.support import STORE, Folder
+from tests.support import COPY, STORE, Folder
 
-COPY = ".git/aioson/events.jsonl"
 LOAD = ("context:load", "--target=rule:auth", "--agent=dev")
 
 
@@ -233,3 +232,44 @@ def test_an_archive_of_the_same_name_in_another_tree_does_not_confuse_a_restore(
         tree.run("memory:archive", "--id=rule:auth", "--reason=r")
     side.run("memory:restore", "--id=rule:auth")
     assert side.read(".aioson/rules/auth.md") == "newer"
+
+
+@pytest.mark.parametrize("noticed_in", ["main", "side"])
+def test_a_worktree_that_takes_an_unmerged_ones_name_does_not_keep_its_archive(
+    repository, noticed_in
+):
+    repository.run(*LOAD)
+    repository.worktree().run("memory:archive", "--id=rule:auth", "--reason=why")
+    repository.git("worktree", "remove", "--force", "../side")
+    side = repository.worktree()
+    side.run(*LOAD) if noticed_in == "side" else repository.run("memory:reconcile")
+    assert repository.chain("rule:auth") == ["created", "archived", "restored"]
+    side.assert_sound()
+
+
+def test_line_endings_that_git_changes_are_nobodys_edit(repository):
+    repository.devlog("1", "One")
+    repository.run("devlog:process")
+    repository.commit()
+    before = repository.events()
+    repository.git("config", "core.autocrlf", "true")
+    for folder in (".aioson/rules", "aioson-logs"):
+        shutil.rmtree(repository / folder)
+    repository.git("checkout", "--", ".")
+    assert "\r\n" in repository.read(".aioson/rules/auth.md")
+    assert (repository.json("memory:reconcile")["changes"], repository.warnings()) == ([], {})
+    assert repository.events() == before
+    repository.run("memory:archive", "--id=rule:auth", "--reason=r")
+    assert repository.chain("rule:auth") == ["created", "archived"]
+    repository.assert_sound()
+
+
+@pytest.mark.parametrize("index", ["--sparse-index", "--no-sparse-index"])
+def test_what_a_sparse_checkout_leaves_out_is_not_deleted(repository, index):
+    repository.write("src/app.py", "")
+    repository.commit()
+    repository.run(*LOAD)
+    repository.git("sparse-checkout", "set", "--cone", index, "src")
+    assert not (repository / ".aioson/rules").exists()
+    assert repository.json("memory:reconcile")["changes"] == []
+    assert repository.chain("rule:auth") == ["created"]

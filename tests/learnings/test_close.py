@@ -119,3 +119,10 @@ def test_no_distill_skips_the_hook_once(project):
     assert project.run("feature:close", "--slug=f", "--verdict=PASS", "--no-distill").err == ""
     assert project.status(id) == "active"
     assert project.close("g").distillation.promoted == [id]
+
+
+@pytest.mark.parametrize("verdict", ["PAS", "PASSS", "FAILS", "abandon"])
+def test_a_verdict_that_is_nearly_right_is_refused(project, verdict):
+    assert (
+        project.refusal("feature:close", "--slug=f", f"--verdict={verdict}")[0] == "invalid_verdict"
+    )

@@ -1,5 +1,7 @@
 import pytest
 
+from tests.support import CONFIG, capped
+
 DEVLOG = """---
 agent: qa
 summary: "before --- after"
@@ -77,8 +79,8 @@ def test_placeholders_are_no_lessons_and_other_ways_to_give_a_type_are_read(proj
         "Domain:\n  - Three\n    - why",
     )
     project.devlog("1", *bullets, "Nothing runs before the migrations")
-    project.write("aioson-logs/devlog-2.md", "## Key Learnings\n- Four\n")
-    assert "'## Key Learnings' was passed over" in project.run("devlog:process").err
+    project.write("aioson-logs/devlog-2.md", "## Notes on lessons\n- Four\n")
+    assert "'## Notes on lessons' was passed over" in project.run("devlog:process").err
     assert learnings(project, "type, title, evidence") == [
         ("quality", "One", None),
         ("preference", "Two", None),
@@ -137,3 +139,30 @@ def test_the_node_tools_notes_add_lessons_and_evidence_but_no_second_sighting(pr
         ("known", "gotcha", "Why Known.", 1),
         ("learning-2", "resolution", "Why New.", 1),
     ]
+
+
+@pytest.mark.parametrize(
+    "heading",
+    ["Lessons learned", "Key Learnings", "3. Lessons:", "💡 What I learned today", "Lições aprendidas"],
+)  # fmt: skip
+def test_the_headings_that_agents_write_are_read(project, heading):
+    text = f"## {heading}\n- One\n## Lessons page redesign\n- No\n## Machine learning\n- No\n"
+    project.write("aioson-logs/devlog-1.md", text)
+    assert project.json("devlog:process")["added"] == ["one"]
+
+
+def test_a_bullet_of_dots_takes_no_longer_than_its_length(project):
+    project.devlog("1", "." * 400_000 + "x")
+    assert "limit" in project.json("devlog:process", preexec_fn=capped(10))["failed"][0]["message"]
+
+
+def test_each_close_that_times_out_keeps_what_it_did(project):
+    for number in range(5):
+        project.devlog(str(number), f"Lesson {number}")
+    project.write(CONFIG, '{"timeout_ms": 1}')
+    read = [0]
+    while read[-1] < 5:
+        project.run("feature:close", "--slug=f", "--verdict=PASS", failing=True)
+        read.append(len(project.events("devlog_processed")))
+        assert read[-1] > read[-2]
+    assert len(read) > 2

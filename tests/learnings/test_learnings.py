@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support import jsonl
+from tests.support import capped, jsonl
 
 
 def show(project, id):
@@ -137,3 +137,55 @@ def test_lessons_can_be_handed_to_another_clone_twice(project, empty):
     for clone in (empty, project):
         assert clone.json("learning:add", "--from=-", stdin=lines)["unchanged"] == 2
     assert empty.run("learning:list", "--jsonl").out == lines
+
+
+def test_a_much_seen_learning_stays_whole_searchable_and_gives_a_short_rule(project):
+    rows = [
+        {"title": "Seen", "session": f"s{n}", "evidence": f"case{n}x " + "word " * 60}
+        for n in range(4000)
+    ]
+    project.run("learning:add", "--from=-", stdin=jsonl(rows[:-2]), preexec_fn=capped(20))
+    for row in rows[-2:]:
+        project.run("learning:add", *(f"--{key}={value}" for key, value in row.items()))
+    assert show(project, "seen")["evidence"] == "\n\n".join(it["evidence"] for it in rows)
+    for query in ("seen", "case0x", "seen case2000x", "case3999x"):
+        assert project.found(query) == ["seen"]
+    project.run("memory:history", "--id=learning:seen", "--diff", preexec_fn=capped(10))
+    project.close("f")
+    assert 2000 < len(project.read(".aioson/rules/seen.md")) < 2300
+    project.assert_sound()
+    project.run("learning:edit", "--id=seen", "--evidence=short")
+    assert project.found("case3999x") == []
+    project.assert_sound()
+
+
+@pytest.mark.parametrize(
+    "name", ["learning:seed", "rule:seed", ".aioson/rules/seed.md", ".aioson/context/seed.json"]
+)
+def test_any_name_that_we_print_adds_to_that_learning(project, name):
+    project.learn("Seed", 3)
+    project.close("f")
+    assert project.json("learning:add", "--title=Seed", f"--id={name}")["sessions"] == 4
+    assert show(project, name)["id"] == "seed"
+    assert "not a learning" in project.refusal("learning:add", "--title=x", "--id=rule:other")[1]
+
+
+@pytest.mark.parametrize(
+    "id", ["con", "NUL.x", "a:b?", "dot.", "Money", "learning-1798907274081-bb1ch7", "README"]
+)
+def test_a_rule_gets_a_name_that_means_something_and_that_windows_can_hold(project, id):
+    project.rule("money")
+    project.learn("Round once", 3, id=id)
+    project.close("f")
+    assert show(project, id)["promoted_to"] == ".aioson/rules/round-once.md"
+    project.run("memory:archive", f"--id=learning:{id}", "--reason=r")
+    name = project.json("memory:restore", f"--id=learning:{id}")["dest"].rpartition("/")[2]
+    assert set(name).isdisjoint(":?") and name.split(".")[0].lower() not in ("con", "nul")
+    assert project.json("learning:list")["total"] == 1
+    project.assert_sound()
+
+
+@pytest.mark.parametrize("name", ["con", "a?", "MONEY"])
+def test_a_person_cannot_give_a_rule_a_name_that_windows_cannot_hold(project, name):
+    project.rule("money")
+    project.refusal("learning:promote", f"--id={project.learn('Round')}", f"--as={name}")

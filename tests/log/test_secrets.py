@@ -1,13 +1,16 @@
 """Masking and redaction. The credentials here are made up, and built so that no scanner trips."""
 
 import json
+import os
+import shutil
 import sqlite3
+import tempfile
 from contextlib import closing
 
 import pytest
 
 from aioson.text.secrets import mask
-from tests.support import STORE
+from tests.support import COPY, STORE, Folder
 
 TOKEN = "ghp_" + "a1B2" * 9
 KEY = "-----BEGIN RSA " + "PRIVATE KEY-----\nProc-Type: 4,ENCRYPTED\n\n" + "MIIEow" * 10
@@ -146,3 +149,64 @@ def test_text_in_an_id_is_reported_as_not_removed(project):
     assert project.refusal("events:redact", "--reason=r", stdin="battery")[0] == "text_remains"
     assert project.refusal("events:redact", "--reason=r", stdin="\n")[0] == "invalid_text"
     project.assert_sound()
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *(f"learning:add --title=t --{flag}={{}}" for flag in ("session", "agent", "feature", "id")),
+        "context:load --target=rule:{} --agent=a", "context:load --target=rule:a --agent=a --session={}",
+        "feature:close --slug={} --verdict=PASS", "notify --level=info --topic=t --message=m --agent={}",
+        "memory:archive --id=rule:auth --reason=r --feature={}",
+    ],
+)  # fmt: skip
+def test_a_credential_is_refused_as_a_name(repository, line):
+    reason, message = repository.refusal(*line.format(TOKEN).split())
+    assert (reason, TOKEN in message, holders(repository, TOKEN)) == ("secret_in_name", False, [])
+
+
+def test_one_rule_of_matching_holds_for_events_former_titles_files_and_old_copies(repository):
+    repository.learn("Ask Conceição Müller first", id="ask")
+    repository.run("learning:edit", "--id=ask", "--title=Ask first")
+    repository.run("memory:archive", "--id=learning:ask", "--reason=r")
+    repository.rule("upper", "CONCEIÇÃO\n  MÜLLER")
+    repository.rule("apart", "Concei\u0063\u0327a\u0303o Mu\u0308ller")
+    repository.rule("latin", "conceição müller".encode("cp1252"))
+    repository.rule("wide", "conceição müller".encode("utf-16"))
+    repository.run("memory:reconcile")
+    stray = repository.write(".git/aioson/gone/events.jsonl", repository.read(COPY))
+    reply = repository.json("events:redact", "--reason=r", stdin="Conceição Müller")
+    names = {path.rpartition("/")[2] for path in reply["files"]}
+    assert names == {"ask.json", "upper.md", "apart.md", "latin.md", "wide.md", stray.name}
+    stray.unlink()
+    assert holders(repository, "concei") == []
+    again = repository.json("events:redact", "--reason=r", "--dry-run", stdin="conceicao muller")
+    assert again["sequences"] == []
+    repository.assert_sound()
+
+
+def test_a_redaction_always_says_who_made_it(repository):
+    repository.run("memory:archive", "--id=rule:auth", "--reason=one thing")
+    for text in ("one thing", "Curator", "curator@example.com"):
+        repository.run("events:redact", "--reason=mine", stdin=text)
+    assert {it.data["git_user"] for it in repository.events("redacted")} == {
+        "Curator <curator@example.com>"
+    }
+    assert "urator" not in repository.events("archived")[0].data["git_user"]
+
+
+@pytest.mark.parametrize(("private", "mode"), [(STORE, 0o600), (".aioson/runtime", 0o700)])
+def test_no_copy_is_more_open_than_the_store(repository, private, mode):
+    with tempfile.TemporaryDirectory() as scratch:  # pytest's own folders are private
+        os.chmod(scratch, 0o755)
+        project = Folder(shutil.copytree(repository.root, f"{scratch}/open"))
+        project.learn("Pears")
+        assert (project / COPY).stat().st_mode & 0o044
+        (project / private).chmod(mode)
+        project.run("context:load", "--target=rule:auth", "--agent=dev")
+        assert (project / COPY).stat().st_mode & 0o077 == 0
+        (aside,) = project.json("events:import", "--replace", f"--from={COPY}")["set_aside"]
+        project.run("report")
+        project.run("events:replay", "--into=then")
+        copies = (COPY, aside, "report.html", "then/.aioson")
+        assert [(project / it).stat().st_mode & 0o077 for it in copies] == [0] * 4

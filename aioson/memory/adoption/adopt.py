@@ -114,7 +114,7 @@ class _Adopter:
                 for it in learning_queries.sessions(self.db, known.row)
             )
             sessions = lesson.sessions[: max(1, len(lesson.sessions) - read)]
-            lesson = capture.without_redacted(lesson, known)._replace(
+            lesson = capture.without_redacted(self.db, lesson, known)._replace(
                 title=known.title, sessions=sessions
             )
         lesson = lesson._replace(status=None, promoted_to=None)
@@ -137,7 +137,7 @@ class _Adopter:
         edit = {}
         if learning.status in ("active", "stale") and learning.status != lesson.status:
             edit["status"] = lesson.status
-        title = capture.without_redacted(lesson, learning).title
+        title = capture.without_redacted(self.db, lesson, learning).title
         if not learning_queries.has_title(self.db, learning.row, title_key(title)):
             edit["title"] = title
         if not edit:

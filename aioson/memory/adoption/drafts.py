@@ -32,7 +32,7 @@ def in_order(unit: Unit, node: NodeDatabase, last: Data, is_first: bool) -> Iter
     }
     known = closed_features.closed(unit.db)
     with suppress(OSError, InvalidInput):
-        table = features.decode(Tree(unit.project.root).read(features.PATH).data or b"")
+        table = features.decode(features.read(unit.project.join(features.PATH)))
         closes = node_rows.closes(table, distilled, start if is_first else now)
         drafts += [it for it in closes if (it.data["feature"], it.data["verdict"]) not in known]
     drafts += moves

@@ -39,7 +39,7 @@ def draft(
 
 def _slug(written: object) -> str | None:
     with suppress(InvalidInput):
-        return fields.slug(str(written or ""))
+        return fields.public(fields.slug(str(written or "")), "slug")
     return None
 
 
@@ -57,9 +57,8 @@ def executions(rows: Iterable[Row], time: str) -> Iterator[Draft]:
     for row in rows:
         time = time_of(row.get("created_at")) or time
         name, payload, message = row["event_type"], payload_of(row), str(row.get("message", ""))
-        agent = str(row.get("agent_name") or payload.get("agent_name") or "unknown").removeprefix(
-            "@"
-        )
+        agent = mask(str(row.get("agent_name") or payload.get("agent_name") or "unknown"))
+        agent = agent.removeprefix("@")
         if not name.endswith("_loaded"):
             # A `start` row has no level or topic, so they follow from who wrote it.
             level, topic = ("warn", "memory") if "memory" in agent else ("info", "learning-loop")
@@ -130,7 +129,7 @@ def lesson(row: Row) -> Lesson:
     id = _slug(row.get("learning_id")) or default_id(title)
     tag, kind, status = (str(row.get(key, "")).lower() for key in ("type", "kind", "status"))
     type, implied = lessons.type_and_kind(tag if tag in TAGS else "process")
-    first = Sighting(session=str(row.get("source_session", f"{id}#1")), feature=feature)
+    first = Sighting(session=mask(str(row.get("source_session", f"{id}#1"))), feature=feature)
     count = min(_whole(row.get("frequency"), 1), _MAX_SESSIONS)
     return Lesson(
         title,

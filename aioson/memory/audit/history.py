@@ -7,10 +7,9 @@ from aioson.events import catalog, log
 from aioson.events.event import Event
 from aioson.memory.audit.diffs import Diffs
 from aioson.memory.core.core import Core
-from aioson.memory.files.lookup import not_found
+from aioson.memory.files import lookup
 from aioson.memory.files.survey import Surveyor
 from aioson.projections import executions, learning_queries
-from aioson.text.targets import Target, parse_target
 from aioson.text.vocabulary import TARGET_TYPES
 
 _COPIED = (
@@ -57,25 +56,23 @@ class History:
 
 def history(core: Core, id: str, *, diff: bool = False) -> History:
     """What happened to a rule, brain, learning or feature, in order, and who loaded it."""
-    target = parse_target(id, (*TARGET_TYPES, "feature"))
     with core.read() as db:
+        surveyor = Surveyor(db, core.project)
+        target = lookup.resolve(db, surveyor.tree, id, (*TARGET_TYPES, "feature"))[0]
         subjects = [str(target)]
         if target.type == "learning" and (row := learning_queries.by_id(db, target.slug)):
-            target = Target("learning", row.id)
-            subjects = [
-                f"learning:{slug}" for slug in (row.id, *learning_queries.aliases(db, row.row))
-            ]
+            subjects += [f"learning:{slug}" for slug in learning_queries.aliases(db, row.row)]
         events = log.about(db, *subjects)
         loads = [
             Loads(agent, digest or None, count, first, last)
             for agent, digest, count, first, last in executions.loads_of(db, *target)
         ]
         if not events and not loads:
-            surveyor, message = Surveyor(db, core.project), f"the log says nothing of {target}"
+            message = f"the log says nothing of {target}"
             if target.type == "feature":
                 raise NotFound("target_not_found", message)
             if not surveyor.target(target).observed:
-                raise not_found(surveyor.tree, target, message)
+                raise lookup.not_found(db, surveyor.tree, target, message)
     if not core.stored():  # those events are a scratch inventory, not history
         events = []
     diffs = Diffs()

@@ -99,6 +99,7 @@ def _describe(
 def _write_project(core: Core, whole: Connection, upto: int, tree: str, folder: str) -> Replayed:
     project, existed = Project(folder, os.path.join(folder, STORE)), os.path.isdir(folder)
     try:
+        os.makedirs(project.join(".aioson"), mode=core.project.store_mode)
         with closing(core.at(project)) as past, past.write(prepare=False) as unit:
             redactions = Redactions()
             lines = core.progress(log.lines(whole, 0, upto), "replaying", upto)

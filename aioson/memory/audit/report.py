@@ -68,7 +68,9 @@ def report(core: Core, out: "str | os.PathLike[str]" = "report.html") -> Report:
         page = pages.get_template("report.html").generate(
             name=name, made=times.now(), head=head, diagnosis=diagnosis, **facts
         )
-        changes.write(path, (part.encode() for part in page), replace=True)
+        changes.write(
+            path, (part.encode() for part in page), replace=True, mode=core.project.store_mode
+        )
     return Report(path, head.sequence if head else 0, head.hash if head else None)
 
 
@@ -123,7 +125,11 @@ def _loads(db: Connection) -> dict[str, Any]:
 def _reviews(db: Connection) -> dict[str, Any]:
     waiting = learning_queries.filtered(db, "for_review")
     rows = [
-        {**row._asdict(), "command": f"aioson learning:promote --id={shell_word(row.id)}"}
+        {
+            **row._asdict(),
+            "evidence": learning_queries.evidence_of(db, row.row, 0, 300),
+            "command": f"aioson learning:promote --id={shell_word(row.id)}",
+        }
         for row in islice(waiting, MAX_REVIEWS)
     ]
     return {"rows": rows, "total": len(rows) + sum(1 for _ in waiting)}

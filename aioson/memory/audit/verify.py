@@ -9,16 +9,17 @@ from itertools import zip_longest
 from sqlite3 import Connection
 from typing import IO
 
-import orjson
-
 from aioson.errors import BrokenChain, InvalidInput, StoreError
 from aioson.events import catalog, chain, log
 from aioson.events.event import Data, Event
 from aioson.events.store import Store
+from aioson.memory.core import safety_copy
 from aioson.memory.core.core import Core
 from aioson.memory.files.drift import Drift
 from aioson.memory.files.reconcile import find_drift
 from aioson.projections import evolution, fold, schema
+from aioson.text.escaping import shell_word
+from aioson.text.jsonl import parse_line
 
 REBUILD = "aioson events:rebuild"
 RESTORE = "aioson events:import --replace --from=EXPORT"
@@ -89,28 +90,34 @@ def _followed(
 
 
 def _stored(db: Connection) -> Iterator[Data]:
+    """SQL, the export and the fold each read a row their own way, and must all agree."""
     rows = db.execute(
-        "SELECT rowid, originator_version, originator_id, topic, CAST(state AS BLOB)"
-        " FROM stored_events ORDER BY rowid"
+        "SELECT CAST(state AS BLOB), rowid, originator_version, originator_id, topic,"
+        f" iif(json_valid(CAST(state AS TEXT)), {log.TIME}, NULL) FROM stored_events ORDER BY rowid"
     )
-    for place, (row, version, subject, type, line) in enumerate(rows, 1):
+    for place, (line, *columns) in enumerate(rows, 1):
         try:
-            attributes = orjson.loads(line)
-            columns = (place, place, attributes["subject"], attributes["type"])
-        except (ValueError, KeyError, TypeError):
-            raise BrokenChain(place, "the stored event is not an event's JSON") from None
+            attributes = parse_line(line or b"")
+        except ValueError as error:
+            raise BrokenChain(place, f"the stored event is damaged: {error}") from None
         yield attributes
-        if (row, version, subject, type) != columns:
+        expected = [place, place, attributes["subject"], attributes["type"], attributes["time"]]
+        if columns != expected or b"\n" in line or b"\r" in line:
             raise BrokenChain(place, "the row's columns do not agree with its event")
 
 
 def _verify_store(core: Core, store: Store, expected: str | None, result: Verification) -> None:
     # On a copy: FTS5 checks itself only in a write, and a long read would keep the WAL growing.
     with closing(Store()) as copy, closing(Store()) as fresh:
+        kept = safety_copy.last_event(core.project)  # first, since it may only lag behind
         store.db.backup(copy.db)
         events = core.progress(chain.checked(_stored(copy.db)), "verifying", log.length(copy.db))
         with fresh.writing():
             fold.into_scratch(fresh.db, _followed(events, expected, result))
+        if not log.holds(copy.db, kept):
+            path = core.project.safety_copy or ""
+            message = f"{path} holds events that the log lacks: the log was cut or rewritten"
+            result.problems.append(Problem(message, RESTORE.replace("EXPORT", shell_word(path))))
         result.problems += _projection_problems(copy.db, fresh.db)
         if not result.problems and (damage := _structural_damage(copy.db)):
             result.problems.append(Problem(f"SQLite finds damage: {damage}", RELOAD))

@@ -10,7 +10,7 @@ from aioson.memory.core.unit import Unit
 from aioson.projections import files
 from aioson.projections.executions import load_payload
 from aioson.text import fields
-from aioson.text.targets import Target, is_archived, parse_target
+from aioson.text.targets import Target, parse_target, slug_of
 from aioson.workspace.tree import Tree
 
 MAX_BATCH = 1000
@@ -39,10 +39,11 @@ def load(
     """Record a load of `rule:slug` or `brain:slug`, and of more slugs of that type in `batch`."""
     targets, agent = _targets(target, batch), fields.agent(agent)
     feature = fields.feature(feature)
-    session = fields.name("session", session_id) if session_id else None
+    session = fields.session(session_id)
     tree = Tree(core.project.root)
     for each in targets:
         data = catalog.Load(path=each.path, agent=agent, feature=feature, session=session)
+        fields.public(each.slug, "slug")
         tree.refuse_linked_folders(each.type, each.path)
         if (size := len(load_payload(each.slug, data))) > MAX_PAYLOAD_BYTES:
             raise InvalidInput(
@@ -71,10 +72,12 @@ def _targets(target: str, batch: Iterable[str]) -> list[Target]:
         slug for slug in (batch.split(",") if isinstance(batch, str) else batch) if slug.strip()
     ]
     type, _, slug = target.partition(":")
-    if extra and not slug.strip():  # the Node tool's `--target=rule --batch=a,b`
+    if (
+        extra and not slug.strip() and "/" not in target
+    ):  # the Node tool's `--target=rule --batch=a,b`
         target = f"{type}:{extra[0]}"
     first = parse_target(target, tuple(catalog.LOADED))
-    more = dict.fromkeys(Target(first.type, fields.slug(slug)) for slug in extra)
+    more = dict.fromkeys(Target(first.type, slug_of(first.type, slug)) for slug in extra)
     if len(more) > MAX_BATCH:
         raise InvalidInput(
             "batch_too_large", f"the batch has {len(more)} slugs; the limit is {MAX_BATCH}"
@@ -103,20 +106,3 @@ def _versions(unit: Unit, tree: Tree, targets: list[Target]) -> dict[Target, str
 
             record(unit, whole)
     return digests
-
-
-def text_of(core: Core, target: str) -> str | None:
-    """What an agent would read: an active rule, a brain, or one node of a brain."""
-    from aioson.memory.files.lookup import brain_nodes
-
-    wanted, tree = parse_target(target, tuple(catalog.LOADED)), Tree(core.project.root)
-    with core.explained():
-        for path in tree.files_like(wanted):
-            if not is_archived(path):
-                content = tree.read(path)
-                if content.data is None:
-                    raise InvalidInput("file_too_large", f"{path} is over the limit of 4 MB")
-                return content.text
-        held = brain_nodes(tree).get(wanted.slug) if wanted.type == "brain" else None
-    is_active = held and tree.is_plain_file(Target("brain", held[0]).path)
-    return f"{held[1].title}\n\n{held[1].text}" if held and is_active else None

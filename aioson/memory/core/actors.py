@@ -28,5 +28,5 @@ def acting(project: Project, agent: str | None = None, *, ask_git: bool = True) 
         return {"actor": f"agent:{agent or 'unknown'}"}
     from aioson.workspace import authors
 
-    git_user = authors.git_user(project) if ask_git else None
+    git_user = authors.git_user(project.checkout) if ask_git else None
     return {"actor": "human", "account": authors.account(), "git_user": git_user}

@@ -10,12 +10,13 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from sqlite3 import Connection
 
-from aioson.errors import StoreBusy, StoreReadOnly, explained
+from aioson.errors import explained, unless_unwritable
 from aioson.events import log
 from aioson.events.store import Store
+from aioson.memory.core import safety_copy
 from aioson.memory.core.unit import Progress, Unit, Wiring, lay_out
 from aioson.projections import schema
 from aioson.text.fields import Notice
@@ -47,15 +48,15 @@ class Core:
         return Core(project, self._wiring, self.notice, self.progress)
 
     def explained(self) -> AbstractContextManager[None]:
-        return explained(self.project.store)
+        return explained(self.project.store, self.project.if_read_only)
 
     @contextmanager
     def read(self, *, as_writer: bool = False, wait: float = WRITER_WAIT) -> Iterator[Connection]:
         """With no log it creates nothing, and shows the files, or all that a writer would find."""
         with self.explained():
-            store = self.stored(quietly=as_writer)
-            if store and not self.is_dry:
-                with suppress(StoreBusy, StoreReadOnly), self.explained():
+            store = None
+            with unless_unwritable(), self.explained():
+                if (store := self.stored(quietly=as_writer)) and not self.is_dry:
                     lay_out(store, self.progress, wait)
             if store and schema.is_current(store.db):
                 with store.reading() as db:
@@ -82,10 +83,10 @@ class Core:
                 unit.flush()
         for notice in dict.fromkeys(unit.notices):
             self.notice(notice)
-        if self.project.safety_copy and not unit.only_routine and not self.is_dry:
-            from aioson.memory.core import safety_copy
-
-            safety_copy.update(store, self.project, unit.head, self.notice, durable=durable)
+        if self.project.safety_copy and unit.has_news and not self.is_dry:
+            failure = safety_copy.update(unit, wait, durable=durable)
+            if failure and durable:
+                self.notice(f"the safety copy was not updated: {failure}")
 
     @contextmanager
     def moving(self) -> Iterator[None]:
@@ -112,8 +113,6 @@ class Core:
         """The store if it holds a log, after restoring a deleted one from the safety copy."""
         with self.explained():
             if not (store := self._existing()) and self.project.has_safety_copy:
-                from aioson.memory.core import safety_copy
-
                 with self.write(prepare=False) as unit:
                     safety_copy.restore(unit)
                 store = self._existing()
@@ -127,6 +126,7 @@ class Core:
         return unit
 
     def _existing(self) -> Store | None:
+        self.project.require_root()
         store = self._copy or (self._open() if os.path.exists(self.project.store) else None)
         return store if store and log.length(store.db) else None
 
@@ -135,11 +135,15 @@ class Core:
             self.close()
         if not self._store:
             if not os.path.exists(self.project.store):
+                is_new = not self.project.exists
                 make_runtime_folder(self.project)
+                if is_new:
+                    self.notice(f"started a project in {self.project.root}")
             self._store = Store(self.project.store)
         return self._store
 
     def _writable(self) -> Store:
+        self.project.require_root()
         if not self.is_dry:
             return self._open()
         if not self._copy:

@@ -2,17 +2,17 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
+from itertools import islice
 from sqlite3 import Connection
 from typing import IO
 
 from aioson.errors import AiosonError, BrokenChain, Refused, StoreError, explained
 from aioson.events import catalog, log
-from aioson.events.event import Head, encode
-from aioson.events.store import Store
+from aioson.events.event import Event, Head, encode
 from aioson.memory.core.unit import Unit
 from aioson.text.escaping import shell_word
-from aioson.text.fields import Notice
+from aioson.waiting import WRITER_WAIT
 from aioson.workspace import changes
 from aioson.workspace.lock import locked
 from aioson.workspace.project import Project
@@ -20,9 +20,9 @@ from aioson.workspace.project import Project
 _BLOCK = 1 << 16
 
 
-def _locked(path: str) -> AbstractContextManager[None]:
+def _locked(path: str, wait: float = WRITER_WAIT) -> AbstractContextManager[None]:
     os.makedirs(os.path.dirname(path), exist_ok=True)
-    return locked(path.removesuffix(".jsonl") + ".copy-lock")
+    return locked(path.removesuffix(".jsonl") + ".copy-lock", wait)
 
 
 def _line_start(file: IO[bytes], end: int) -> int:
@@ -49,6 +49,13 @@ def _end_of(path: str) -> tuple[Head, int]:
             raise Refused(
                 "copy_damaged", f"{path} does not end in an event; move it away"
             ) from None
+
+
+def last_event(project: Project) -> Head:
+    """Where the copy ends; at the start if there is none to read."""
+    with suppress(OSError, Refused):
+        return _end_of(project.safety_copy or "")[0]
+    return Head()
 
 
 def position(db: Connection, path: str) -> tuple[Head, int]:
@@ -78,49 +85,62 @@ def compare(db: Connection, path: str, head: Head) -> None:
                 )
 
 
-def update(store: Store, project: Project, upto: Head, notice: Notice, *, durable: bool) -> None:
-    """Never fails the verb: doctor reports a copy that has fallen behind."""
-    path, db = project.safety_copy or "", store.db
+def update(unit: Unit, wait: float, *, durable: bool) -> AiosonError | None:
+    """After a commit. It never fails the verb: doctor reports a copy that has fallen behind."""
+    project, db = unit.project, unit.db
+    path = project.safety_copy or ""
     try:
-        with explained(path), _locked(path):
-            if not durable:  # after a power cut, the copy must not be ahead of the store
-                db.execute("PRAGMA wal_checkpoint(PASSIVE)")
+        with explained(path), _locked(path, wait):
             head, end = position(db, path)
+            mode = project.store_mode
             if not end or log.count(db, head.sequence, catalog.REDACTED):
-                changes.write(path, as_stream(db), replace=True)
-                return
-            with open(path, "r+b") as file:
-                file.truncate(file.seek(end))
-                file.writelines(as_stream(db, head.sequence, upto.sequence))
-                file.flush()
-                os.fsync(file.fileno())
+                changes.write(path, as_stream(db), replace=True, mode=mode)
+            else:
+                changes.restrict(path, mode)
+                changes.append_at(path, end, as_stream(db, head.sequence), sync=durable)
+            if project.checkout and project.root != project.checkout.top and (durable or not end):
+                from aioson.workspace import moves
+
+                moves.note_home(project.checkout, project.root)
     except AiosonError as error:
-        notice(f"the safety copy was not updated: {error}")
+        return error
+    return None
 
 
 def restore(unit: Unit) -> None:
+    """Take the events that follow the log's last: `git clean` or a power cut took them."""
+    path, before = unit.project.safety_copy or "", unit.head
+    if before.sequence and last_event(unit.project).sequence <= before.sequence:
+        return
     from aioson.events.chain import read_export
 
-    if unit.head.sequence:  # another process was quicker
-        return
-    path = unit.project.safety_copy or ""
     try:
         with open(path, "rb") as file:
-            events = unit.progress(read_export(file, skip_torn_end=True), "restoring", None)
+            events = iter(unit.progress(read_export(file, skip_torn_end=True), "restoring", None))
+            if before.sequence and not _is_continued(path, events, before):
+                return
             unit.keep((event, encode(event)) for event in events)
     except BrokenChain as error:
         raise StoreError(
             "copy_damaged",
-            f"the store is gone, and its safety copy {path} is damaged at {error}. Cut that file "
-            "before that line, or move it away to start afresh.",
+            f"the store lacks events, and its safety copy {path} is damaged at {error}. Cut that "
+            "file before that line, or move it away.",
         ) from None
     unit.flush()
     unit.start = unit.head.sequence
-    if unit.head.sequence:
+    if count := unit.head.sequence - before.sequence:
+        state = "had lost its end" if before.sequence else "was gone"
         unit.notices.append(
-            f"the store was gone; restored {unit.head.sequence} events from the safety copy {path}"
-            " (it lacks any loads and searches since the last other write)"
+            f"the store {state}; restored {count} events from the safety copy {path}"
         )
+
+
+def _is_continued(path: str, events: Iterator[Event], head: Head) -> bool:
+    """Whether the copy goes on from this head. If so, `events` now stands there."""
+    with open(path, "rb") as file:  # a look at one line spares a diverged copy the whole check
+        if head.hash.encode() not in next(islice(file, head.sequence - 1, None), b""):
+            return False
+    return next(islice(events, head.sequence - 1, None)).hash == head.hash
 
 
 def set_aside_unless_part_of(db: Connection, project: Project, stamp: str) -> str | None:

@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 from aioson.events import catalog, log
 from aioson.events.catalog import Actor, EventType, Keys, Place
 from aioson.events.event import PROJECT, Event, Head, Shape, encode, next_event, without_nulls
-from aioson.events.shapes import mismatch
+from aioson.events.shapes import flaw
 from aioson.events.store import Store
 from aioson.projections import fold, schema
 from aioson.projections.batch import Batch
 from aioson.text import times
+from aioson.text.fields import MAX_LINE_BYTES, invalid
 from aioson.text.targets import File, Target
 from aioson.text.vocabulary import notification_line
 from aioson.workspace.project import Project
@@ -43,7 +44,7 @@ class Unit:
         self.place: Place = {"worktree": project.tree or None, "branch": project.branch}
         self.notices: list[str] = []  # for the user, once the transaction has committed
         self.unsettled: set[Target] = set()  # another process is moving these right now
-        self.only_routine = True
+        self.has_news = False  # for the safety copy
         self.adopted_at: str | None = None  # while adopting: when the event really happened
         self.is_dry = self.is_moving = False
 
@@ -53,11 +54,17 @@ class Unit:
         stored = without_nulls(data)
         if self.adopted_at:
             stored |= without_nulls({"adopted": True, "worktree": self.place["worktree"]})
-        if problem := mismatch(type, stored):
-            raise TypeError(f"{type}: {problem}")
+        if problem := flaw(type, str(subject), stored):
+            raise invalid(f"{type} cannot be recorded: {problem}")
         time = self.adopted_at or times.now()
-        event = next_event(self.head, str(type), str(subject), time, stored)
-        self.keep([(event, encode(event))])
+        try:
+            event = next_event(self.head, str(type), str(subject), time, stored)
+            line = encode(event)
+        except (TypeError, UnicodeError) as error:
+            raise invalid(f"{type} cannot be recorded: {error}") from None
+        if len(line) > MAX_LINE_BYTES:
+            raise invalid(f"{type} cannot be recorded: the limit on an event is 32 MB")
+        self.keep([(event, line)])
         return event
 
     def keep(self, events: Iterable[tuple[Event, bytes]]) -> None:
@@ -68,8 +75,8 @@ class Unit:
             self.recorder.append(run)
             for event, _ in run:
                 fold.apply(self.batch, event)
-                self.only_routine = self.only_routine and event.type in catalog.ROUTINE
-            self.head = run[-1][0].head if run else self.head
+            if run:
+                self.head, self.has_news = run[-1][0].head, True
 
     def notify(self, level: str, topic: str, message: str, agent: str) -> None:
         self.append(
@@ -83,7 +90,7 @@ class Unit:
     def cancel(self) -> None:
         """Forget all that this unit has done."""
         self.db.rollback()
-        self.batch, self.notices, self.only_routine = Batch(self.db), [], True
+        self.batch, self.notices, self.has_news = Batch(self.db), [], False
 
     def rebuild(self) -> None:
         self.batch = Batch(self.db)

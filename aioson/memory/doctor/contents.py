@@ -11,7 +11,6 @@ from aioson.memory.files.survey import Survey
 from aioson.projections import evolution, searches
 from aioson.projections.search_index import Scope
 from aioson.text.escaping import shell_word
-from aioson.text.jsonl import syntax_error
 from aioson.text.targets import File
 from aioson.workspace import brain_index, config
 from aioson.workspace.project import Project
@@ -25,25 +24,16 @@ def drift(db: Connection, project: Project, survey: Survey) -> Check:
     return check("aioson:drift", items, "the tree differs from the log", "aioson memory:reconcile")
 
 
-def skipped_files(project: Project, tree: Tree, found: list[File]) -> Check:
-    for file in found:
-        is_read = file.type == "brain" and not file.archived and file.path not in tree.skipped
-        if is_read and (error := syntax_error(tree.read(file.path).text)):
-            tree.skipped[file.path] = error
-    items: list[Data] = [
-        {"slug": path, "message": f"{path} {why}"} for path, why in tree.skipped.items()
-    ]
-    paths = " ".join(shell_word(project.join(path)) for path in tree.skipped)
-    return check("aioson:skipped_files", items, "not searchable", f"ls -l {paths}")
-
-
 def settings(project: Project) -> tuple[config.Config, Check]:
     """A broken config counts as the defaults."""
-    loaded, items = config.Config(), []
+    loaded = config.Config()
+    items: list[Data] = []
     try:
         loaded = config.load_config(project)
     except InvalidInput as error:
         items = failure(config.PATH, error)
+    for key, meant in config.misspelt_keys(project).items():
+        items.append({"slug": config.PATH, "message": f"`{key}` is ignored; write `{meant}`"})
     return loaded, check("aioson:config", items, "", _show_json(project, config.PATH))
 
 
@@ -103,7 +93,7 @@ def missed_searches(db: Connection, project: Project) -> Check:
     for query, surface, misses in searches.missed(db, MISSES, 20):
         from aioson.memory.context.search import find
 
-        if not any(find(db, query, Scope(project.tree, surface, False), 1)):
+        if not any(find(db, Tree(project.root), query, Scope(project.tree, surface, False), 1)):
             items.append({"slug": query, "surface": surface, "misses": misses})
     first = shell_word(items[0]["slug"]) if items else ""
     hint = f"aioson memory:search --surface=all --include-archived --query={first}"

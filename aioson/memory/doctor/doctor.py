@@ -1,12 +1,13 @@
 """Doctor: what needs a person's attention. It appends nothing."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from sqlite3 import Connection
 
-from aioson.errors import BrokenChain, StoreError
+from aioson.errors import BrokenChain, InvalidInput, StoreError
 from aioson.memory.core.core import Core
-from aioson.memory.doctor import contents, loop, storage
+from aioson.memory.doctor import contents, loop, storage, unread
 from aioson.memory.doctor.check import Check
 from aioson.memory.files.survey import Surveyor
 from aioson.projections import executions
@@ -35,7 +36,7 @@ def doctor(core: Core, *, strict: bool = False) -> Diagnosis:
     except (StoreError, BrokenChain) as error:
         checks = [storage.store(error)]
     checks += (config_check, storage.hook(project))
-    if find_project(".").root != project.root:
+    if find_project().root != project.root:
         checks = [_pointed_at(project, it) for it in checks]
     is_well = all(it.ok or (it.severity == "warning" and not strict) for it in checks)
     return Diagnosis(is_well, checks)
@@ -50,14 +51,17 @@ def _checks_of_log(db: Connection, project: Project, config: Config) -> Iterator
     surveyor = Surveyor(db, project)
     survey, totals = surveyor.everything(), executions.totals(db)
     found = survey.observed
-    if classification(project) == "MICRO":
+    size = None
+    with suppress(InvalidInput, OSError):  # it is among the skipped files
+        size = classification(project)
+    if size == "MICRO":
         yield from (Check(id, True, "warning", [], "skipped: MICRO", None) for id in loop.IDS)
     else:
         yield loop.rule_staleness(db, found, totals, config.staleness_window_features_min)
         yield loop.learning_orphans(db, found, totals)
         yield loop.distillation_lag(db)
     yield contents.drift(db, project, survey)
-    yield contents.skipped_files(project, surveyor.tree, found)
+    yield from unread.files(db, project, surveyor.tree, found)
     yield contents.index_of_brains(project, found)
     yield contents.unknown_loads(db, surveyor.tree, found, totals)
     yield contents.missed_searches(db, project)

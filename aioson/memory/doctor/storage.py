@@ -4,7 +4,7 @@ import os
 from sqlite3 import Connection
 
 from aioson.errors import AiosonError, BrokenChain, damaged, explained
-from aioson.events import catalog, log
+from aioson.events import log
 from aioson.events.event import Data, chain_hash
 from aioson.memory.core import safety_copy
 from aioson.memory.doctor.check import Check, check, failure
@@ -72,8 +72,7 @@ def copy(db: Connection, project: Project) -> Check:
                 head, size = safety_copy.position(db, path)
                 if 0 < size <= _QUICK_CHECK_BYTES:
                     safety_copy.compare(db, path, head)
-            after = head.sequence
-            if behind := log.length(db) - after - log.count(db, after, *catalog.ROUTINE):
+            if (behind := log.length(db) - head.sequence) > 0:
                 items = [
                     {
                         "slug": "events.jsonl",

@@ -3,10 +3,11 @@
 import os
 from dataclasses import dataclass, replace
 from sqlite3 import Connection
+from typing import cast
 
 from aioson.errors import AiosonError, InvalidInput, NotFound, Refused
 from aioson.events import catalog
-from aioson.events.catalog import Act
+from aioson.events.catalog import Act, Planned
 from aioson.memory.core import actors
 from aioson.memory.core.core import Core
 from aioson.memory.core.unit import Unit
@@ -16,7 +17,9 @@ from aioson.memory.files.survey import Survey, Surveyor
 from aioson.projections import evolution, files, learning_queries
 from aioson.text import fields, times
 from aioson.text.index_entries import IndexEntries
-from aioson.text.targets import Target, can_have_file, is_archived, parse_target
+from aioson.text.targets import Target, can_have_file, is_archived
+from aioson.text.vocabulary import TARGET_TYPES
+from aioson.workspace.tree import Tree
 
 
 @dataclass
@@ -37,9 +40,8 @@ def archive(
 ) -> Move:
     """Move a rule, brain or learning under `_archived/<today>/`. People only."""
     actors.require_human("memory:archive")
-    target = parse_target(id)
     why = fields.text("reason", reason, core.notice)
-    return _move(core, "archive", target, why, fields.feature(feature), dry_run)
+    return _move(core, "archive", id, why, fields.feature(feature), dry_run)
 
 
 def restore(
@@ -52,29 +54,30 @@ def restore(
 ) -> Move:
     """Bring back the newest archived copy of a target. People only."""
     actors.require_human("memory:restore")
-    target = parse_target(id)
     why = fields.optional_text("reason", reason, core.notice)
-    return _move(core, "restore", target, why, fields.feature(feature), dry_run)
+    return _move(core, "restore", id, why, fields.feature(feature), dry_run)
 
 
 def _move(
     core: Core,
     verb: str,
-    target: Target,
+    id: str,
     reason: str | None,
     feature: str | None,
     dry_run: bool,
 ) -> Move:
     if dry_run or not core.stored():  # so that a refusal or a no-op starts no store
         with core.dry_run() as dry, dry.read(as_writer=True) as db:
-            surveyor, target = Surveyor(db, core.project), _resolved(db, target)
+            surveyor = Surveyor(db, core.project)
+            target = _named(db, surveyor.tree, id)
             plan = _decide(db, surveyor, verb, target, surveyor.target(target))
         if dry_run or plan.action == "noop":
             return replace(_result(target, plan), dry_run=dry_run)
     act: Act = {**actors.acting(core.project), "reason": reason, "feature": feature}
     with core.moving():
         with core.write() as unit:
-            surveyor, target = Surveyor(unit.db, core.project), _resolved(unit.db, target)
+            surveyor = Surveyor(unit.db, core.project)
+            target = _named(unit.db, surveyor.tree, id)
             inventory.record(unit, survey := surveyor.target(target))
             plan = _decide(unit.db, surveyor, verb, target, survey)
             if plan.action == "noop":
@@ -86,15 +89,17 @@ def _move(
             )
             change = _change(unit, target, plan, act)
             intent = intents.intend(unit, change)
-        intents.carry_out(core, intent, change.content)
+        intents.carry_out(core, intent, change)
         with core.read() as db:
             row = evolution.last_row(db, *target)
     return replace(_result(target, plan), evolution_log_rowid=row[0] if row else None)
 
 
-def _resolved(db: Connection, target: Target) -> Target:
-    learning = learning_queries.by_id(db, target.slug) if target.type == "learning" else None
-    return target._replace(slug=learning.id) if learning else target
+def _named(db: Connection, tree: Tree, id: str) -> Target:
+    target, *others = lookup.resolve(db, tree, id, TARGET_TYPES)
+    if others:
+        raise InvalidInput("invalid_target", f"{id!r} is ambiguous; write {target} or {others[0]}")
+    return target
 
 
 def _result(target: Target, plan: Plan) -> Move:
@@ -123,7 +128,7 @@ def _decide(db: Connection, surveyor: Surveyor, verb: str, target: Target, surve
         else decide_restore(state, is_taken)
     )
     if isinstance(plan, NotFound) and not survey.observed and not learning:
-        raise lookup.not_found(tree, target, plan.message)
+        raise lookup.not_found(db, tree, target, plan.message)
     if isinstance(plan, AiosonError):
         raise plan
     tree.refuse_linked_folders(target.type, plan.dest or target.path)
@@ -137,7 +142,7 @@ def _change(unit: Unit, target: Target, plan: Plan, act: Act) -> intents.Change:
         return intents.Change.writing(outcome, target, dest, act, _snapshot(unit.db, target.slug))
     index = _index_entries(unit, target, file.path) if target.type == "brain" else None
     return intents.Change(
-        outcome, target, file.path, dest, file.digest or "", {**act, "index": index}
+        outcome, target, file.path, dest, file.digest or "", cast(Planned, dict(act, index=index))
     )
 
 

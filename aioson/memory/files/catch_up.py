@@ -1,6 +1,6 @@
 """Brings the log up to date with the files before a read, locking only if they differ."""
 
-from aioson.errors import AiosonError, FileError, StoreBusy, StoreReadOnly
+from aioson.errors import AiosonError, unless_unwritable
 from aioson.memory.core.core import Core
 from aioson.memory.files.survey import Surveyor
 from aioson.projections import files, schema
@@ -8,16 +8,13 @@ from aioson.projections import files, schema
 
 def catch_up(core: Core, types: tuple[str, ...], wait: float) -> AiosonError | None:
     """Gives the reason why it could not write, since the read can go on without."""
-    try:
-        if _is_up_to_date(core, types):
-            return None
-        from aioson.memory.files.inventory import record_types
+    with unless_unwritable() as failures:
+        if not _is_up_to_date(core, types):
+            from aioson.memory.files.inventory import record_types
 
-        with core.write(wait=wait, durable=False) as unit:
-            record_types(unit, types)
-    except (StoreBusy, StoreReadOnly, FileError) as error:
-        return error
-    return None
+            with core.write(wait=wait, durable=False) as unit:
+                record_types(unit, types)
+    return failures[0] if failures else None
 
 
 def _is_up_to_date(core: Core, types: tuple[str, ...]) -> bool:
@@ -26,7 +23,7 @@ def _is_up_to_date(core: Core, types: tuple[str, ...]) -> bool:
     with core.explained(), store.reading() as db:
         return (
             schema.is_current(db)
-            and core.project.tree in files.scans(db)
+            and files.knows(db, core.project.tree, core.project.tree_born)
             and not files.open_intents(db, core.project.tree)
             and not Surveyor(db, core.project).everything(types, thorough=False).differs
         )

@@ -3,17 +3,17 @@
 with core.moving():
     with core.write() as unit:
         intent = intents.intend(unit, change)
-    intents.carry_out(core, intent, change.content)
+    intents.carry_out(core, intent, change)
 """
 
 import os
 from contextlib import ExitStack, suppress
 from sqlite3 import Connection
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from aioson.errors import AiosonError, StoreBusy, explained
 from aioson.events import catalog, log
-from aioson.events.catalog import Act, Details, Intent, Place
+from aioson.events.catalog import Act, Intent, Place, Planned
 from aioson.events.event import Event
 from aioson.memory.core.core import Core
 from aioson.memory.core.unit import Unit
@@ -35,13 +35,14 @@ class Change(NamedTuple):
     source: str | None
     dest: str
     digest: str
-    details: Details
+    details: Planned
     content: bytes = b""
+    replaces: bytes | None = None  # what `dest` holds now; any other change overwrites nothing
 
     @classmethod
     def writing(cls, outcome: str, target: Target, dest: str, act: Act, content: bytes) -> "Change":
         digest = tree.content_of(content).digest
-        return cls(outcome, target, None, dest, digest, {**act, "index": None}, content)
+        return cls(outcome, target, None, dest, digest, cast(Planned, act), content)
 
 
 def intend(unit: Unit, change: Change) -> Event[Intent]:
@@ -57,7 +58,7 @@ def intend(unit: Unit, change: Change) -> Event[Intent]:
     )
 
 
-def carry_out(core: Core, intent: Event[Intent], content: bytes) -> None:
+def carry_out(core: Core, intent: Event[Intent], change: Change) -> None:
     project, source = core.project, intent.data.get("source")
     dest = project.join(intent.data["dest"])
     try:
@@ -66,16 +67,16 @@ def carry_out(core: Core, intent: Event[Intent], content: bytes) -> None:
                 if source:
                     changes.move(project.join(source), dest)
                 else:
-                    changes.write(dest, [content])
+                    changes.write(dest, [change.content], replace=change.replaces is not None)
                 _set_listed(project, intent, done=True)
-            _record_outcome(unit, intent, tree.content_of(content))
+            _record_outcome(unit, intent, tree.content_of(change.content))
     except BaseException as error:
         # If this fails too, the intent stays open and the next writer records what is true.
         with suppress(AiosonError), core.explained():
             with core.read() as db:
                 is_open = intent.sequence in files.open_intents(db, project.tree)
             if is_open and not core.is_dry:
-                _undo(project, intent)
+                _undo(project, intent, change.replaces)
                 with core.write(wait=_ABANDON_WAIT, prepare=False) as unit:
                     _abandon(unit, intent, str(error) or "interrupted")
         raise
@@ -124,6 +125,10 @@ def _settle_one(unit: Unit, intent: Event[Intent]) -> None:
 def _has_happened(project: Project, intent: Event[Intent]) -> bool:
     source, dest = intent.data.get("source"), intent.data["dest"]
     disk = tree.Tree(project.root)
+    if verdict := intent.data["details"].get("verdict"):  # the table may have been edited since
+        from aioson.workspace import features
+
+        return features.has_closed(project.join(dest), intent.target[1], verdict, intent.time)
     if not disk.is_plain_file(dest):
         return False
     has_left = source is not None and not os.path.lexists(project.join(source))
@@ -138,18 +143,20 @@ def _set_listed(project: Project, intent: Event[Intent], *, done: bool) -> None:
         brain_index.set_listed(project, Target(*intent.target), removal, listed=listed)
 
 
-def _undo(project: Project, intent: Event[Intent]) -> None:
+def _undo(project: Project, intent: Event[Intent], replaced: bytes | None) -> None:
     if _has_happened(project, intent):
         dest = project.join(intent.data["dest"])
         if source := intent.data.get("source"):
             changes.move(dest, project.join(source))
+        elif replaced is not None:
+            changes.write(dest, [replaced], replace=True)
         else:
             os.unlink(dest)
         _set_listed(project, intent, done=False)
 
 
 def _tidy(project: Project, intent: Event[Intent]) -> None:
-    changes.discard_draft(project.join(intent.data["dest"]))
+    changes.discard_draft(os.path.realpath(project.join(intent.data["dest"])))
     for path in (intent.data["dest"], intent.data.get("source") or ""):
         if is_archived(path):
             changes.prune_empty_folders(project.join(path), project.join(FOLDERS[intent.target[0]]))
@@ -169,6 +176,16 @@ def _record_outcome(unit: Unit, intent: Event[Intent], written: tree.Content | N
     planned = intent.data
     act: Act = planned["details"]
     place: Place = {"worktree": planned.get("worktree"), "branch": planned.get("branch")}
+    if planned["outcome"] == catalog.FEATURE_CLOSED:
+        details = planned["details"]
+        unit.append(
+            catalog.TYPES[planned["outcome"]],
+            intent.subject,
+            intent=intent.sequence,
+            **details,
+            **place,
+        )
+        return
     if written and "source" not in planned:
         target = target_at(planned["dest"]) or Target(*intent.target)
         is_rule = planned["outcome"] == catalog.LEARNING_PROMOTED

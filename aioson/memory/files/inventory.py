@@ -10,7 +10,7 @@ from aioson.memory.files import drift
 from aioson.memory.files.drift import Drift
 from aioson.memory.files.survey import Survey, Surveyor
 from aioson.projections import evolution, files, learning_queries
-from aioson.text.jsonl import syntax_error
+from aioson.text import problems
 from aioson.text.secrets import MASK, mask
 from aioson.text.targets import File, Target
 from aioson.text.vocabulary import TARGET_TYPES
@@ -34,7 +34,8 @@ def version(type: str, content: Content) -> catalog.Content:
         text = content.data.decode()
         data["content"] = mask(text) if type == "learning" else text  # like any title or evidence
     except UnicodeDecodeError:
-        data["content_base64"] = b64encode(content.data).decode()
+        if type != "learning":  # or it would be stored with no masking
+            data["content_base64"] = b64encode(content.data).decode()
     if type == "rule":
         from aioson.workspace.rules import titles_of
 
@@ -48,16 +49,25 @@ def record_types(unit: Unit, types: Iterable[str], *, thorough: bool = False) ->
 
 def take_inventory(unit: Unit, *, always_note: bool = True) -> None:
     """Compare every file of this tree with the log."""
-    project, scans = unit.project, files.scans(unit.db)
+    project = unit.project
+    if project.tree != files.MAIN and project.tree in files.scans(unit.db):
+        _remove_if_gone(unit, project.tree)
+    scans = files.scans(unit.db)
     if scans and project.tree not in scans:
         unit.append(catalog.TREE_JOINED, PROJECT, basis=next(iter(scans)), **unit.place)
     found = record_types(unit, TARGET_TYPES, thorough=True)
-    for tree in scans:
-        if tree != files.MAIN and project.checkout and not project.checkout.has_worktree(tree):
+    for tree in sorted(scans.keys() - {files.MAIN, project.tree}):
+        _remove_if_gone(unit, tree)
+    if found or always_note or project.tree not in scans:
+        unit.append(catalog.TREE_SCANNED, PROJECT, born=project.tree_born, **unit.place)
+
+
+def _remove_if_gone(unit: Unit, tree: str) -> None:
+    if checkout := unit.project.checkout:
+        born = checkout.born(tree)
+        if not born or not files.knows(unit.db, tree, born):
             unit.append(catalog.TREE_REMOVED, PROJECT, worktree=tree)
             _return_to_main(unit, tree)
-    if found or always_note:
-        unit.append(catalog.TREE_SCANNED, PROJECT, **unit.place)
 
 
 def _return_to_main(unit: Unit, tree: str) -> None:
@@ -95,10 +105,8 @@ def _caveats(file: File, content: Content, stored: catalog.Content) -> Iterator[
         yield f"masked a secret in {file.path}; the file itself still holds it"
     if file.archived:
         return
-    if content.data is None:
-        yield f"{file.path} is over the limit of 4 MB, so it is not searchable"
-    elif file.type == "brain" and (error := syntax_error(content.text)):
-        yield f"{file.path} {error}, so it is not searchable"
+    if why := problems.in_file(content.data, is_json=file.type != "rule"):
+        yield f"{file.path} {why}"
 
 
 def _record_one(unit: Unit, found: Drift, commit: dict[str, str], *, is_quiet: bool) -> None:
@@ -112,7 +120,7 @@ def _record_one(unit: Unit, found: Drift, commit: dict[str, str], *, is_quiet: b
         learning = learning_queries.by_id(unit.db, file.slug)
         status = learning.status if learning and learning.id == file.slug else None
         effect = drift.effect_on_learning(found, status)
-        if content and not is_quiet:
+        if content and not is_quiet and not problems.in_file(content.data):
             unit.wiring.take_in_snapshot(unit, file, content.text)
     effect = None if is_quiet else effect
     data: catalog.Found = {

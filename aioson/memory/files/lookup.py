@@ -1,23 +1,83 @@
 """Looks targets up, and explains when one is not there."""
 
+import os
 from contextlib import suppress
 from sqlite3 import Connection
 
-from aioson.errors import AiosonError, NotFound, Refused
-from aioson.projections import learning_queries
+from aioson.errors import AiosonError, InvalidInput, NotFound, Refused
+from aioson.projections import evolution, learning_queries
 from aioson.projections.learning_queries import LearningRow
-from aioson.text import fields
 from aioson.text.brains import Node, nodes
-from aioson.text.targets import Target, can_have_file, nfc, split_path
+from aioson.text.targets import (
+    FOLDERS,
+    Target,
+    can_have_file,
+    is_archived,
+    nfc,
+    parse_target,
+    slug_of,
+    split_path,
+    target_at,
+    target_of_path,
+)
 from aioson.workspace.tree import Tree
 
 
+def known_learning(db: Connection, id: str) -> LearningRow | None:
+    """By any name that we print for it, its rule's included."""
+    slug = slug_of("learning", id)
+    if found := learning_queries.by_id(db, slug):
+        return found
+    if slug.startswith("rule:") or target_of_path(id):
+        return learning_queries.by_rule(db, Target("rule", slug_of("rule", id)).path)
+    return learning_queries.by_id(db, f"learning:{slug}")  # an id may itself start so
+
+
+def resolve(db: Connection, tree: Tree, typed: str, types: tuple[str, ...]) -> list[Target]:
+    """What a name can mean: one target if it has a type or is a path, else all of that slug."""
+    try:
+        meant = [parse_target(typed, types)]
+    except InvalidInput as error:
+        if error.reason not in ("invalid_target", "invalid_kind"):
+            raise
+        named = (Target(type, slug_of(type, typed)) for type in types)
+        if not (meant := [it for it in named if _exists(db, tree, it)]):
+            if ":" in typed:
+                raise
+            message = f"{typed!r} was not found; write <{'|'.join(types)}>:<slug>, as in rule:auth"
+            raise InvalidInput(error.reason, message + nearest(db, tree, typed, types)) from None
+    return [_current(db, it) for it in meant]
+
+
+def _exists(db: Connection, tree: Tree, target: Target) -> bool:
+    if evolution.last_row(db, *target) or (target.type in FOLDERS and tree.files_like(target)):
+        return True
+    return target.type == "brain" and target.slug in brain_nodes(tree)
+
+
+def _current(db: Connection, target: Target) -> Target:
+    learning = known_learning(db, target.slug) if target.type == "learning" else None
+    return target._replace(slug=learning.id) if learning else target
+
+
+def nearest(db: Connection, tree: Tree, slug: str, types: tuple[str, ...]) -> str:
+    from difflib import get_close_matches
+
+    names = {
+        split_path(type, path)[1]: type
+        for type in types
+        if type in FOLDERS
+        for path in tree.files(type)
+    }
+    if "learning" in types:
+        names = dict.fromkeys(learning_queries.ids_around(db, slug), "learning") | names
+    close = get_close_matches(slug, names.keys() - {slug}, n=1, cutoff=0.75)
+    return f". Did you mean {names[close[0]]}:{close[0]}?" if close else ""
+
+
 def learning(db: Connection, id: str) -> LearningRow:
-    slug = fields.slug(id)
-    found = learning_queries.by_id(db, slug) or learning_queries.by_id(
-        db, slug.removeprefix("learning:")
-    )
-    if not found:
+    if not (found := known_learning(db, id)):
+        slug = slug_of("learning", id)
         raise NotFound(
             "target_not_found",
             f"learning:{slug} was not found; `aioson learning:list` shows the ids",
@@ -41,9 +101,7 @@ def brain_nodes(tree: Tree) -> dict[str, tuple[str, Node]]:
     return found
 
 
-def not_found(tree: Tree, target: Target, message: str) -> AiosonError:
-    from difflib import get_close_matches
-
+def not_found(db: Connection, tree: Tree, target: Target, message: str) -> AiosonError:
     if target.type == "brain" and (held := brain_nodes(tree).get(target.slug)):
         return Refused(
             "target_is_node",
@@ -56,7 +114,12 @@ def not_found(tree: Tree, target: Target, message: str) -> AiosonError:
         )
     if tree.is_plain_file(target.path):
         tree.read(target.path)  # it cannot be read, and this says why
-    slugs = {split_path(target.type, path)[1] for path in tree.files(target.type)}
-    for close in get_close_matches(target.slug, slugs - {target.slug}, n=1, cutoff=0.75):
-        message += f". Did you mean {target.type}:{close}?"
-    return NotFound("target_not_found", message)
+    return NotFound("target_not_found", message + nearest(db, tree, target.slug, (target.type,)))
+
+
+def is_rule_archived(db: Connection, tree: Tree, path: str | None) -> bool:
+    """For a learning's `promoted_to`: the lesson is out for as long as its rule is."""
+    rule = target_at(path or "")
+    if not rule or os.path.lexists(f"{tree.root}/{rule.path}"):
+        return False
+    return evolution.was_archived(db, *rule) or any(map(is_archived, tree.files_like(rule)))

@@ -10,7 +10,6 @@ from aioson.memory.files.drift import Drift
 from aioson.memory.files.survey import Survey, Surveyor
 from aioson.projections import files
 from aioson.text import times
-from aioson.workspace import changes, features
 from aioson.workspace.project import Project
 
 
@@ -22,7 +21,7 @@ class Reconciled:
 
 def find_drift(db: Connection, project: Project, survey: Survey | None = None) -> list[Drift]:
     """What a reconcile would record. A tree that the log has yet to meet has no drift."""
-    if project.tree not in files.scans(db):
+    if not files.knows(db, project.tree, project.tree_born):
         return []
     interrupted = [
         Drift("interrupted", *intent.target, intent.data["dest"])
@@ -38,9 +37,7 @@ def reconcile(core: Core, *, dry_run: bool = False) -> Reconciled:
     with core.dry_run(dry_run) as core, core.moving(), core.write() as unit:
         last_scan = files.scans(unit.db).get(core.project.tree, "")
         inventory.take_inventory(unit, always_note=last_scan[:10] != times.today())
-        if not dry_run:  # a close that was killed may have left one
-            changes.discard_draft(core.project.join(features.PATH))
-        unit.only_routine = False  # so that a safety copy that fell behind catches up
+        unit.has_news = True  # so that a safety copy that fell behind catches up
         found = []
         for event in log.events(unit.db, unit.start):
             data = event.fields

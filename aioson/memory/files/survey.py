@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from sqlite3 import Connection
 from typing import NamedTuple
 
@@ -29,6 +30,7 @@ class Surveyor:
     def __init__(self, db: Connection, project: Project) -> None:
         self._db = db
         self._name = project.tree
+        self._checkout = project.checkout
         self.tree = Tree(project.root)
 
     def _recorded(self, type: str, slug: str | None = None) -> list[File]:
@@ -37,11 +39,10 @@ class Surveyor:
     def target(self, target: Target) -> Survey:
         recorded = self._recorded(*target)
         known = {file.path: file for file in recorded}
-        seen = (
-            self._observe(target.type, path, known.get(path))
-            for path in self.tree.files_like(target)
-        )
-        return Survey(recorded, [file for file in seen if file and file.slug == target.slug])
+        paths = [*self.tree.files_like(target), *filter(self.tree.is_plain_file, known)]
+        seen = (self._observe(target.type, path, known.get(path)) for path in dict.fromkeys(paths))
+        observed = [file for file in seen if file and file.slug == target.slug]
+        return self._with_left_out(Survey(recorded, observed))
 
     def everything(self, types: Iterable[str] = TARGET_TYPES, *, thorough: bool = True) -> Survey:
         """Unless thorough, archived copies are taken on trust and learnings' subfolders skipped."""
@@ -58,28 +59,48 @@ class Surveyor:
                     file = self._observe(type, path, file)
                 if file and (path in known or self._belongs(file)):
                     whole.observed.append(file)
-        return whole
+        return self._with_left_out(whole)
+
+    def _with_left_out(self, survey: Survey) -> Survey:
+        """What a sparse checkout keeps off the disk is not gone."""
+        present = {file.path for file in survey.observed}
+        if self._checkout and (missing := [it for it in survey.recorded if it.path not in present]):
+            left_out = self._checkout.left_out()
+            root = self.tree.root.replace(os.sep, "/")
+            survey.observed.extend(it for it in missing if f"{root}/{it.path}".startswith(left_out))
+        return survey
 
     def _belongs(self, file: File) -> bool:
         """`context/` holds other JSON files too."""
         if file.type != "learning" or file.archived:
             return True
-        from aioson.text.jsonl import syntax_error
+        from aioson.text import problems
         from aioson.workspace.snapshots import fields_of
 
         try:
-            text = self.tree.read(file.path).text
+            data = self.tree.read(file.path).data or b""
         except OSError:
             return False
-        if '"title"' in text and (error := syntax_error(text)):
-            self.tree.skipped[file.path] = error
-        return fields_of(text) is not None
+        if b'"title"' not in data.replace(b"\0", b"").lower():
+            return False
+        if why := problems.in_file(data, is_json=True):
+            self.tree.skipped[file.path] = why
+        return not why and fields_of(data.decode("utf-8-sig")) is not None
 
     def _observe(self, type: str, path: str, known: File | None) -> File | None:
         digest = self.tree.digest(path)
-        if known:  # a file that cannot be read right now is not thereby gone
-            return known if digest in (None, known.digest) else known._replace(digest=digest)
-        return File(path, type, self._slug_at(type, path, digest), digest) if digest else None
+        if not digest or (known and digest == known.digest):
+            return known  # a file that cannot be read right now is not thereby gone
+        slug = known.slug if known else self._slug_at(type, path, digest)
+        recorded = self._recorded(type, slug) if self._checkout else []
+        versions = {it.digest for it in recorded if it.digest}
+        if versions and digest not in versions:  # git changes line endings, and that is no edit
+            with suppress(OSError):
+                same = versions.intersection(self.tree.read(path).other_endings)
+                digest = (
+                    known.digest if known and known.digest in same else min(same, default=digest)
+                )
+        return File(path, type, slug, digest)
 
     def _slug_at(self, type: str, path: str, digest: str) -> str:
         """`auth-1.md` in an archive is the rule `auth-1`, or a second copy of `auth`."""

@@ -14,6 +14,7 @@ from aioson.memory.core.core import Core
 from aioson.memory.files.inventory import record_types
 from aioson.memory.learnings import capture, lessons
 from aioson.text import jsonl
+from aioson.text.jsonl import lower_keys
 
 
 @dataclass
@@ -66,6 +67,6 @@ def add_learnings(
 def _checked(file: IO[bytes], defaults: Data, notices: set[str]) -> Iterator[lessons.Lesson]:
     for number, written in jsonl.objects(file):
         try:
-            yield lessons.from_fields(defaults | written, notices.add)
+            yield lessons.from_fields(defaults | lower_keys(written), notices.add)
         except InvalidInput as error:
             raise InvalidInput(error.reason, f"line {number}: {error}; nothing was added") from None

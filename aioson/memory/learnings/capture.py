@@ -6,18 +6,19 @@ from sqlite3 import Connection
 from aioson.events import catalog
 from aioson.events.catalog import Act, Actor
 from aioson.memory.core.unit import AUTO, Unit
+from aioson.memory.files import lookup
 from aioson.memory.learnings.lessons import Lesson
 from aioson.projections import documents, learning_queries
 from aioson.projections.learning_queries import LearningRow
-from aioson.text import evidence
+from aioson.text import evidence, fields
 from aioson.text.secrets import PLACEHOLDER, stands_for
-from aioson.text.targets import Target
+from aioson.text.targets import Target, target_of_path
 from aioson.text.titles import default_id, distinct_id, title_key
 
 
 def match(db: Connection, lesson: Lesson) -> LearningRow | None:
     if lesson.id:
-        return learning_queries.by_id(db, lesson.id)
+        return lookup.known_learning(db, lesson.id)
     return learning_queries.by_title(db, title_key(lesson.title))
 
 
@@ -30,6 +31,8 @@ def capture(unit: Unit, lesson: Lesson, actor: Actor, reason: str | None = None)
             return known.id, "unchanged"
         unit.append(catalog.LEARNING_SEEN, Target("learning", known.id), **news)
         return known.id, "reinforced"
+    if lesson.id and (lesson.id.startswith(("rule:", "brain:")) or target_of_path(lesson.id)):
+        raise fields.invalid(f"{lesson.id} is not a learning; leave the id out")
     id = lesson.id or _unused_id(unit.db, lesson.title)
     founding: catalog.Founding = {
         **act,
@@ -59,9 +62,13 @@ def _news(db: Connection, known: LearningRow, lesson: Lesson, act: Act) -> catal
     return {**act, "sessions": sessions, "evidence": evidence.joined(unseen)}
 
 
-def without_redacted(lesson: Lesson, known: LearningRow) -> Lesson:
+def without_redacted(db: Connection, lesson: Lesson, known: LearningRow) -> Lesson:
     """For a file that is read again: it still holds what a person has redacted here."""
-    redacted = [text for text in evidence.paragraphs(known.evidence) if PLACEHOLDER in text]
+    redacted = [
+        text
+        for text in evidence.paragraphs(learning_queries.evidence_of(db, known.row))
+        if PLACEHOLDER in text
+    ]
     told = evidence.paragraphs(lesson.evidence)
     kept = [text for text in told if not any(stands_for(it, text) for it in redacted)]
     title = known.title if stands_for(known.title, lesson.title) else lesson.title

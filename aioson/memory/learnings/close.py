@@ -1,18 +1,20 @@
 """Closes a feature, and runs the distillation hook."""
 
-import os
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import cast
 
 from aioson.errors import AiosonError
 from aioson.events import catalog
 from aioson.memory.core import actors
 from aioson.memory.core.core import Core
-from aioson.memory.files import inventory
+from aioson.memory.files import intents, inventory
 from aioson.memory.learnings import distill
 from aioson.memory.learnings.distill import Distillation
 from aioson.text import fields, times
-from aioson.workspace import changes, features
+from aioson.text.secrets import mask
+from aioson.text.targets import Target
+from aioson.workspace import features
 from aioson.workspace.config import classification, load_config
 from aioson.workspace.project import Project
 
@@ -37,24 +39,19 @@ def close_feature(
     residual: str | None = None,
 ) -> Closed:
     """Close a feature as PASS, FAIL or ABANDONED. A failed distillation raises nothing."""
-    slug = fields.slug(slug)
-    verdict = fields.choice(
-        "verdict", verdict, [name.lower() for name in features.STATUSES]
-    ).upper()
-    notes = fields.optional_text("notes", notes, core.notice)
-    residual = fields.optional_text("residual", residual, core.notice)
+    slug = fields.public(fields.slug(slug, "feature"), "feature")
+    verdict = fields.choice("verdict", verdict, list(map(str.lower, features.STATUSES))).upper()
+    details = cast(catalog.Planned, actors.acting(core.project))
+    details["verdict"] = verdict
+    details["notes"] = fields.optional_text("notes", notes, core.notice)
+    details["residual"] = fields.optional_text("residual", residual, core.notice)
     with core.explained():  # any refusal comes before a store is created
-        slug = features.spelled(features.decode(_read_table(core.project) or b""), slug)
-    skipped = _reason_to_skip(core.project, slug, verdict, distill)
-    _record_close(core, slug, verdict, skipped, notes, residual)
+        table = features.decode(features.read(core.project.join(features.PATH)))
+    slug = details["feature"] = features.spelled(table, slug)
+    skipped = details["skipped"] = _reason_to_skip(core.project, slug, verdict, distill)
+    _record_close(core, slug, details)
     result, error = (None, None) if skipped else _run_hook(core, slug)
     return Closed(slug, verdict, features.STATUSES[verdict], skipped, result, error)
-
-
-def _read_table(project: Project) -> bytes | None:
-    with suppress(FileNotFoundError), open(project.join(features.PATH), "rb") as file:
-        return file.read()
-    return None
 
 
 def _reason_to_skip(project: Project, slug: str, verdict: str, distill: bool) -> str | None:
@@ -71,42 +68,19 @@ def _reason_to_skip(project: Project, slug: str, verdict: str, distill: bool) ->
     return None
 
 
-def _record_close(
-    core: Core,
-    slug: str,
-    verdict: str,
-    skipped: str | None,
-    notes: str | None,
-    residual: str | None,
-) -> None:
-    """The store's lock also keeps two closes from editing the table at once."""
-    path, before, is_written = core.project.join(features.PATH), None, False
-    actor = actors.acting(core.project)
-    try:
+def _record_close(core: Core, slug: str, details: catalog.Planned) -> None:
+    with core.moving():
         with core.write() as unit:
             inventory.take_inventory(unit)
-            before = _read_table(core.project)
-            table = features.decode(before or b"")
+            table = features.decode(before := features.read(core.project.join(features.PATH)))
             unit.notices += _typo_notices(table, slug)
-            unit.append(
-                catalog.FEATURE_CLOSED,
-                f"feature:{slug}",
-                verdict=verdict,
-                skipped=skipped,
-                notes=notes,
-                residual=residual,
-                **actor,
-                feature=slug,
-                **unit.place,
-            )
-            table = features.with_closed(table, slug, features.STATUSES[verdict], times.today())
-            changes.write(path, [features.encode(table)], replace=True)
-            is_written = True
-    except AiosonError:
-        with suppress(OSError):
-            if is_written and _read_table(core.project) == features.encode(table):
-                os.unlink(path) if before is None else changes.write(path, [before], replace=True)
-        raise
+            status = features.STATUSES[details["verdict"]]
+            after = features.encode(features.with_closed(table, slug, status, times.today()))
+            change = intents.Change.writing(
+                catalog.FEATURE_CLOSED, Target("feature", slug), features.PATH, details, after
+            )._replace(replaces=before)
+            intent = intents.intend(unit, change)
+        intents.carry_out(core, intent, change)
 
 
 def _typo_notices(table: str, slug: str) -> list[str]:
@@ -123,9 +97,10 @@ def _typo_notices(table: str, slug: str) -> list[str]:
 
 def _run_hook(core: Core, slug: str) -> tuple[Distillation | None, str | None]:
     try:
+        classification(core.project, slug)  # if it cannot be read, the feature may be MICRO
         return distill.run(core, load_config(core.project), slug), None
     except Exception as error:  # whatever went wrong, the feature stays closed
-        reason = core.project.without_root(str(error) or type(error).__name__)
+        reason = mask(core.project.without_root(str(error) or type(error).__name__))
     try:
         with core.write() as unit:
             distill.record_failure(unit, slug, reason)

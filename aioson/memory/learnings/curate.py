@@ -11,7 +11,7 @@ from aioson.memory.learnings.show import LearningDetail, detail
 from aioson.memory.learnings.similar import contradict
 from aioson.projections import learning_queries
 from aioson.text import fields
-from aioson.text.targets import Target
+from aioson.text.targets import Target, slug_of
 from aioson.text.vocabulary import LEARNING_TYPES
 
 
@@ -62,7 +62,7 @@ def merge_learnings(core: Core, id: str, into: str, *, reason: str | None = None
     with core.moving(), core.write() as unit:
         old, kept = lookup.learning(unit.db, id), lookup.learning(unit.db, into)
         if old.id == kept.id:
-            if fields.slug(id) == fields.slug(into):
+            if slug_of("learning", id) == slug_of("learning", into):
                 raise Refused("same_learning", f"cannot merge learning:{old.id} into itself")
             return detail(unit.db, kept.id)
         lookup.refuse_archived(old)

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from aioson.errors import AiosonError
+from aioson.errors import OutOfTime
 from aioson.events import catalog
 from aioson.events.catalog import Act
 from aioson.memory.core.core import Core
@@ -103,7 +103,7 @@ def _timer(timeout_ms: int) -> Callable[[], None]:
 
     def check_time() -> None:
         if time.monotonic() > deadline:
-            raise AiosonError(
+            raise OutOfTime(
                 "timeout", f"timeout after {timeout_ms} ms; `aioson learning:distill` does the rest"
             )
 
@@ -124,7 +124,8 @@ def _distil_one(
         if capture.link_to_rule(unit, id, learning.title):
             result.linked.append(id)
             return
-        if reason := _needs_review(unit, learning):
+        rule = promote.rule_for(unit.db, unit.project, learning)
+        if reason := _needs_review(unit, learning, rule):
             unit.append(
                 catalog.LEARNING_FLAGGED,
                 Target("learning", id),
@@ -135,19 +136,19 @@ def _distil_one(
             result.for_review.append(id)
             return
         act: Act = {**AUTO, "feature": feature, "reason": f"seen in {learning.sessions} sessions"}
-        change = promote.rule_change(learning, Target("rule", id), act)
+        change = promote.rule_change(unit.db, learning, rule, act)
         check_time()
         intent = intents.intend(unit, change)
-    intents.carry_out(core, intent, change.content)
+    intents.carry_out(core, intent, change)
     result.promoted.append(id)
 
 
-def _needs_review(unit: Unit, learning: LearningRow) -> str | None:
+def _needs_review(unit: Unit, learning: LearningRow, rule: Target) -> str | None:
     twin = learning_queries.by_title(unit.db, title_key(learning.title), archived=True)
-    obstacle = promote.obstacle(unit.db, unit.project, Target("rule", learning.id))
+    obstacle = promote.obstacle(unit.db, unit.project, rule)
     return reason_for_review(
         learning.type,
         was_archived=(twin is not None and twin.status == "archived")
-        or evolution.was_archived(unit.db, "rule", learning.id),
+        or evolution.was_archived(unit.db, *rule),
         obstacle=obstacle.message if obstacle else None,
     )

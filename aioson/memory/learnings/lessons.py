@@ -7,6 +7,7 @@ from aioson.events.event import Data
 from aioson.text import evidence, fields, times
 from aioson.text.fields import Notice
 from aioson.text.jsonl import lower_keys
+from aioson.text.targets import slug_of
 from aioson.text.vocabulary import KINDS, STATUSES, TAGS
 
 _KEYS = {
@@ -48,10 +49,10 @@ def checked_evidence(given: object, notice: Notice) -> str | None:
 def _sighting(written: object) -> Sighting:
     given = lower_keys(written) if isinstance(written, dict) else {"session": written}
     agent, feature, source = (
-        fields.name(key, given[key]) if given.get(key) else None
+        fields.public(fields.name(key, given[key]), key) if given.get(key) else None
         for key in ("agent", "feature", "source")
     )
-    session = fields.name("session", given.get("session", ""))
+    session = fields.public(fields.name("session", given.get("session", "")), "session")
     return {"session": session, "agent": agent, "feature": feature, "source": source}
 
 
@@ -74,6 +75,7 @@ def from_fields(written: Data, notice: Notice, devlog: str | None = None) -> Les
         # By default a day is one session, so that an agent's retries cannot promote a lesson.
         name = given.get("session", f"{agent or 'anyone'}/{feature or 'project'}/{times.today()}")
         session = fields.name("session", str(name) if isinstance(name, int) else name)
+        fields.public(session, "session")
         sessions.append({"session": session, "agent": agent, "feature": feature, "source": devlog})
     return Lesson(
         title=checked_title(given.get("title"), notice),
@@ -81,12 +83,12 @@ def from_fields(written: Data, notice: Notice, devlog: str | None = None) -> Les
         kind=fields.choice("kind", given["kind"], KINDS) if "kind" in given else kind,
         evidence=checked_evidence(given.get("evidence"), notice),
         sessions=sessions,
-        id=fields.slug(given["id"]) if "id" in given else None,
+        id=fields.public(slug_of("learning", given["id"]), "id") if "id" in given else None,
         feature=feature,
         agent=agent,
         titles=[checked_title(title, notice) for title in _list(given, "titles")] or None,
         status=fields.choice("status", given["status"], STATUSES) if "status" in given else None,
-        promoted_to=fields.name("rule path", given["promoted_to"])
+        promoted_to=fields.public(fields.name("rule path", given["promoted_to"]), "rule path")
         if "promoted_to" in given
         else None,
     )

@@ -1,6 +1,7 @@
 """Turns a learning into a rule."""
 
 import os
+import re
 from dataclasses import dataclass
 from itertools import accumulate
 from sqlite3 import Connection
@@ -14,11 +15,15 @@ from aioson.memory.files import intents, inventory, lookup
 from aioson.memory.files.survey import Surveyor
 from aioson.memory.learnings import capture
 from aioson.memory.learnings.curate import decision
+from aioson.projections import files, learning_queries
 from aioson.projections.learning_queries import LearningRow
 from aioson.text import fields
 from aioson.text.escaping import shell_word
-from aioson.text.targets import FOLDERS, Target, can_have_file, target_at
+from aioson.text.targets import FOLDERS, Target, can_have_file, is_portable, slug_of, target_at
+from aioson.text.titles import default_id
 from aioson.workspace.project import Project
+
+_OPAQUE = r"learning-\d{10,}-\w+|(?:[a-z]+[-_])?(?=.*\d)[0-9a-f][0-9a-f-]{15,}"
 
 
 @dataclass
@@ -38,23 +43,40 @@ def obstacle(db: Connection, project: Project, rule: Target) -> AiosonError | No
     except InvalidInput as error:
         return error
     other_name = "give it another name with --as"
-    if not can_have_file(rule):
+    if not can_have_file(rule) or not is_portable(rule.slug):
         return Refused("invalid_slug", f"{rule.slug!r} cannot be the name of a rule; {other_name}")
     for folder in accumulate(rule.slug.split("/")[:-1], "{}/{}".format):
         if os.path.isfile(project.join(f"{FOLDERS['rule']}/{folder}")):
             return Refused("rule_exists", f"{folder!r} is a file, not a folder; {other_name}")
     if os.path.lexists(project.join(rule.path)) or (survey := surveyor.target(rule)).active:
         return Refused("rule_exists", f"{rule.path} exists already; {other_name}")
+    if twin := _other_case(db, project, rule):
+        return Refused("rule_exists", f"rule:{twin} differs only in letter case; {other_name}")
     if survey.observed:
         command = f"aioson memory:restore --id={shell_word(str(rule))}"
         return Refused("rule_archived", f"{rule} was archived; run `{command}`, or {other_name}")
     return None
 
 
-def rule_change(learning: LearningRow, rule: Target, act: Act) -> intents.Change:
-    from aioson.workspace.rules import render
+def _other_case(db: Connection, project: Project, rule: Target) -> str | None:
+    """Windows and macOS would take the two for one file."""
+    slugs = files.slugs(db, project.tree, "rule")
+    return next((it for it in slugs if it != rule.slug and it.lower() == rule.slug.lower()), None)
 
-    content = render(rule.slug, learning.title, learning.evidence, learning.id, learning.sessions)
+
+def rule_for(db: Connection, project: Project, learning: LearningRow) -> Target:
+    """Named by the id, unless that says nothing or would not do as a file's name everywhere."""
+    rule = Target("rule", learning.id)
+    is_opaque = re.fullmatch(_OPAQUE, rule.slug)
+    is_fit = is_portable(rule.slug) and can_have_file(rule) and not _other_case(db, project, rule)
+    return rule if is_fit and not is_opaque else Target("rule", default_id(learning.title))
+
+
+def rule_change(db: Connection, learning: LearningRow, rule: Target, act: Act) -> intents.Change:
+    from aioson.workspace.rules import MAX_EVIDENCE_BYTES, render
+
+    earliest = learning_queries.evidence_of(db, learning.row, 0, MAX_EVIDENCE_BYTES)
+    content = render(rule.slug, learning.title, earliest, learning.id, learning.sessions)
     subject = Target("learning", learning.id)
     return intents.Change.writing(catalog.LEARNING_PROMOTED, subject, rule.path, act, content)
 
@@ -69,7 +91,7 @@ def promote(
 ) -> Promotion:
     """Write a learning's rule, or write it again if this tree lacks it. People only."""
     actors.require_human("learning:promote")
-    name = Target("rule", fields.slug(rule)) if rule else None
+    name = Target("rule", fields.public(slug_of("rule", rule), "slug")) if rule else None
     with core.dry_run(dry_run) as core:
         return _promote(core, id, name, decision(core, reason, id))
 
@@ -88,10 +110,10 @@ def _promote(core: Core, id: str, name: Target | None, act: Act) -> Promotion:
             if not name and not former and capture.link_to_rule(unit, learning.id, learning.title):
                 linked = lookup.learning(unit.db, id).promoted_to
                 return Promotion("linked", learning.id, "promoted", linked, dry_run)
-            name = name or Target("rule", former.slug if former else learning.id)
+            name = name or former or rule_for(unit.db, core.project, learning)
             if refusal := obstacle(unit.db, core.project, name):
                 raise refusal
-            change = rule_change(learning, name, act)
+            change = rule_change(unit.db, learning, name, act)
             intent = intents.intend(unit, change)
-        intents.carry_out(core, intent, change.content)
+        intents.carry_out(core, intent, change)
     return Promotion("promoted", learning.id, "promoted", name.path, dry_run)

@@ -46,14 +46,20 @@ class LearningDetail(Learning):
     aliases: list[str]
 
 
-def _public(row: LearningRow) -> Data:
-    return {name: getattr(row, name) for name in Learning.__dataclass_fields__}
+_SHARED_FIELDS = Learning.__dataclass_fields__.keys() & LearningRow._fields
+
+
+def _public(db: Connection, row: LearningRow) -> Data:
+    known = {name: getattr(row, name) for name in _SHARED_FIELDS}
+    return known | {"evidence": learning_queries.evidence_of(db, row.row)}
 
 
 def detail(db: Connection, id: str) -> LearningDetail:
     row = lookup.learning(db, id)
     seen = [Sighting(*values) for values in learning_queries.sessions(db, row.row)]
-    return LearningDetail(**_public(row), seen=seen, aliases=learning_queries.aliases(db, row.row))
+    return LearningDetail(
+        **_public(db, row), seen=seen, aliases=learning_queries.aliases(db, row.row)
+    )
 
 
 def _filtered(
@@ -73,7 +79,7 @@ def list_learnings(
 ) -> list[Learning]:
     """The learnings, oldest first."""
     with core.read() as db:
-        return [Learning(**_public(row)) for row in _filtered(db, status, type, feature)]
+        return [Learning(**_public(db, row)) for row in _filtered(db, status, type, feature)]
 
 
 def export_learnings(

@@ -80,9 +80,11 @@ def _replace(core: Core, export: Store) -> Imported:
         if error.reason not in ("store_damaged", "broken_chain"):
             raise
     core.close()
+    mode = core.project.store_mode
     for ending in ("-wal", "-shm", ""):
         if os.path.exists(damaged := core.project.store + ending):
             os.replace(damaged, aside + ending)
+    changes.write(core.project.store, [], mode=mode)
     return _replace_in_place(core, export, aside, stamp)
 
 
@@ -91,6 +93,7 @@ def _replace_in_place(core: Core, export: Store, aside: str, stamp: str) -> Impo
     with core.write(prepare=False) as unit:
         if unit.head.sequence:
             with closing(Store(core.project.store)) as present, closing(Store(aside)) as kept:
+                changes.restrict(aside, core.project.store_mode)
                 present.db.backup(kept.db)
             changes.sync_folder(os.path.dirname(aside))
         unit.recorder.start_over()
@@ -98,7 +101,9 @@ def _replace_in_place(core: Core, export: Store, aside: str, stamp: str) -> Impo
         unit.rebuild()
         _extend(unit, export)
         copy = safety_copy.set_aside_unless_part_of(unit.db, core.project, stamp)
-        unit.only_routine = False
+        unit.has_news = True
     unit.store.vacuum()
     kept_files = [path for path in (aside, copy) if path and os.path.exists(path)]
+    for path in kept_files:
+        changes.restrict(path, core.project.store_mode)
     return Imported(unit.head.sequence, unit.head.sequence, unit.head.hash, kept_files)

@@ -1,10 +1,8 @@
 """Removes a text from everything that we keep."""
 
 import glob
-import mmap
-import os
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass, replace
 
 from aioson.errors import AiosonError, explained
@@ -19,7 +17,7 @@ from aioson.memory.core import actors, safety_copy
 from aioson.memory.core.core import Core
 from aioson.memory.core.unit import Unit
 from aioson.text import fields
-from aioson.workspace import changes
+from aioson.workspace import changes, holders
 from aioson.workspace.project import Project
 
 _LISTED_IN_ONE_EVENT = 10_000
@@ -39,7 +37,9 @@ def redact(core: Core, text: str, reason: str, *, dry_run: bool = False) -> Reda
     actors.require_human("events:redact")
     redactor = Redactor(fields.limited("evidence", text))
     why = fields.text("reason", reason, core.notice)
-    act: Act = redactor.clean(dict(actors.acting(core.project), reason=why))
+    act: Act = {**actors.acting(core.project), "reason": redactor.clean(why), "feature": None}
+    if any(redactor.needle.is_in(str(value)) for value in act.values()):
+        core.notice("the redaction names who made it, and so holds the text itself")
     result = Redaction([], [], [], [])
     with core.explained():
         if dry_run:
@@ -49,10 +49,9 @@ def redact(core: Core, text: str, reason: str, *, dry_run: bool = False) -> Reda
             with core.write() as unit:
                 result = _redact_log(unit, redactor, act)
             unit.store.scrub()
-        kept = list(_other_copies(core.project))
-        for path in () if dry_run else kept:
+        for path in () if dry_run else list(_other_copies(core.project)):
             _redact_copy(core, path, redactor, act)
-        holding = _files_holding(core.project, redactor.forms, [] if dry_run else kept)
+        holding = holders.files_holding(core.project, redactor.needle, with_copies=not dry_run)
     return replace(result, files=holding, dry_run=dry_run)
 
 
@@ -63,7 +62,7 @@ def _find(redactor: Redactor, lines: Iterator[tuple[int, bytes]]) -> Redaction:
             event = log.decode(sequence, line)
             if cleaned := redactor.redacted(event):
                 result.sequences.append(sequence)
-            if redactor.is_in((event.subject, (cleaned or event).data)):
+            if redactor.remains_in(cleaned or event):
                 result.remains_in.append(sequence)
             elif (
                 event.type == catalog.LEARNING_ADDED
@@ -87,7 +86,7 @@ def _redact_log(unit: Unit, redactor: Redactor, act: Act) -> Redaction:
         unit.append(catalog.REDACTED, PROJECT, events=listed, **act)
     if result.sequences:
         unit.rebuild()
-    unit.only_routine = False  # a second run mends a safety copy that the first could not write
+    unit.has_news = True  # a second run mends a safety copy that the first could not write
     return result
 
 
@@ -127,27 +126,4 @@ def _has_diverged(core: Core, path: str) -> bool:
             safety_copy.position(db, path)
     except AiosonError:
         return True
-    return False
-
-
-def _files_holding(project: Project, forms: set[str], also: list[str]) -> list[str]:
-    needles = {form.encode() for form in forms}
-    found = [path for path in also if _holds(path, needles)]
-    for folder, folders, file_names in os.walk(project.root):
-        folders[:] = sorted(set(folders) - {".git"})
-        for path in (os.path.join(folder, name) for name in sorted(file_names)):
-            # Opening the live store's files and closing them would drop SQLite's locks on them.
-            if not path.startswith(project.beside_store("events.")) and _holds(path, needles):
-                found.append(os.path.relpath(path, project.root).replace(os.sep, "/"))
-    return [path.encode(errors="replace").decode() for path in found]
-
-
-def _holds(path: str, needles: set[bytes]) -> bool:
-    if os.path.isfile(path):
-        with (
-            suppress(OSError, ValueError),  # unreadable, or empty
-            open(path, "rb") as file,
-            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content,
-        ):
-            return any(content.find(needle) >= 0 for needle in needles)
     return False
