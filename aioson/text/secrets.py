@@ -1,60 +1,90 @@
-"""Masks well-known credential shapes. Nothing is guessed from entropy, so hashes survive."""
+"""Masks credentials in text as tools print it. Entropy alone is no cue, so hashes survive.
+
+A pattern is compiled only when its cue is there: all of them take longer than a search.
+"""
 
 import re
+from bisect import bisect_right
+from collections.abc import Iterable
+
+from aioson.text import assignments, credentials
 
 MASK = "[masked]"
 PLACEHOLDER = "[redacted]"
 
-# The prefixes of a provider's tokens, and what follows them.
-_TOKENS = {
-    "AKIA ASIA ABIA ACCA": r"[A-Z0-9]{16}\b",  # AWS
-    "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_": r"\w{20,}",
-    "glpat- gldt- glrt- glptt-": r"[\w-]{20,}(?:\.\w+)*",  # GitLab
-    "xoxa- xoxb- xoxe- xoxp- xoxr- xoxs- xapp-": r"\d[A-Za-z0-9-]{10,}",  # Slack
-    "sk-ant- sk-proj- sk-svcacct- sk-admin- sk-or-v1-": r"[\w-]{20,}",  # Anthropic, OpenAI
-    "sk-": r"(?=[\w-]{0,30}[A-Za-z0-9]{20})[\w-]{20,}",
-    "sk_live_ sk_test_ rk_live_ rk_test_ whsec_": r"[A-Za-z0-9]{16,}",  # Stripe
-    "AIza ya29. GOCSPX- pypi-AgE": r"[\w-]{20,}",  # Google, PyPI
-    "npm_ hf_ AGE-SECRET-KEY-": r"[A-Za-z0-9]{30,}",
-    "dop_v1_ doo_v1_ dor_v1_ shpat_ shpca_ shppa_ shpss_": r"[A-Za-z0-9]{30,}",
-    "SG.": r"[\w-]{16,64}\.[\w-]{16,}",  # SendGrid
-    "eyJ": r"(?<!-eyJ)[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]*",  # JWT
-}
-_WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-Fa-f]{2}))"
-_KEY_LABEL = r"[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
-# A key that was pasted without its last line is masked as far as its base64 goes.
-_PRIVATE_KEY = (
-    rf"-----BEGIN {_KEY_LABEL}(?:(?:(?!-----).)*+-----END {_KEY_LABEL}"
-    r"|(?:(?:\s|\\n)*+(?:(?:Proc-Type|DEK-Info): [\w,-]+|[A-Za-z0-9+/=]{16,}))+)"
+_COLOUR = r"(?:\x1b|␛|\^\[|\\{1,4}(?:x1[bB]|u001[bB]|0?33|e))(?:\[[\d;:]{0,40}[mK]|\(B)"
+_TAG = r"</?(?:b|i|u|em|strong|code|tt|kbd|mark|span|wbr)(?: [^<>]{0,100})?>"
+_DISGUISE = (
+    rf"(?P<markup>{_COLOUR}|{_TAG}|(?<!\*)\*\*(?!\*)|\u200b|\u00ad)"
+    r"|\\{1,8}(?P<escaped>[\"'/_*.nrt-])|\\{1,4}u(?P<hex>[0-9a-fA-F]{4})"
+    r"|(?P<entity>&(?:quot|apos|amp|lt|gt|#\d{2,3}|#x[0-9a-fA-F]{2});)"
 )
-_PORT = r"\d{1,5}[/?,;)\"']"
-_PLACEHOLDER = r"(?:\$\{|\$[A-Z_]+\b|<|\{|\*{3}|\[masked\]|\[redacted\])"
-_COLON = r"[\"']?:\s{0,3}[\"']?"
-_PARAMETERS = "password= passwd= pwd= client_secret= access_token= api_key= apikey="
-# Lower-case cues, one of which any match holds, and a pattern whose first group stays.
-_SHAPES = {
-    "-----begin": f"(){_PRIVATE_KEY}",
-    "://": rf"(://(?!git@)[^\s:/?#\[]{{0,200}}:)(?!{_PLACEHOLDER}|{_PORT})\S{{1,500}}(?=@[\w\[])",
-    _PARAMETERS: rf"([?&;](?i:{_PARAMETERS.replace(' ', '|')}))(?!{_PLACEHOLDER})[^\s&;\"']{{4,}}",
-    "aws": r"((?i:aws_?secret_?access_?key)[\"']?\s{0,3}[=:]\s{0,3}[\"']?)[A-Za-z0-9/+]{40}",
-    "authorization": rf"((?i:authorization{_COLON}(?:bearer|token)) )[\w.~+/=-]{{16,}}",
-    "basic": rf"((?i:authorization{_COLON}basic) )(?![a-z]+\b)[A-Za-z0-9+/]{{8,}}=*",
-    "x-api-key x-auth-token": rf"((?i:x-api-key|x-auth-token){_COLON})[\w.~+/=-]{{16,}}",
-    "accountkey=": r"(AccountKey=)[A-Za-z0-9+/]{40,}=*",
-    "hooks.slack.com": r"(hooks\.slack\.com/services/)[A-Za-z0-9/]{20,}",
-} | {
-    prefixes.lower(): f"(){_WORD_START}(?:{prefixes.replace('.', '[.]').replace(' ', '|')}){rest}"
-    for prefixes, rest in _TOKENS.items()
-}
+_PERCENT = r"|%(?:25)?(?P<percent>[02-7][0-9A-Fa-f])"
+_DISGUISE_CUES = "\x1b ␛ ^[ \\ </ <wbr ** \u200b \u00ad &quot; &apos; &amp; &lt; &gt; &#"
+_STRAIGHT = str.maketrans("“”„«»‘’\u00a0", '"""""\'\' ')
+_CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
 
 
 def mask(text: str) -> str:
-    """Only a pattern whose cue is there is compiled: all of them take longer than a search."""
-    lower = text.lower()
-    for cues, pattern in _SHAPES.items():
-        if any(map(lower.__contains__, cues.split())):
-            text = re.sub(pattern, rf"\1{MASK}", text, flags=re.ASCII | re.DOTALL)
+    # A mask may change how its neighbours read, and a masked text must stay as it is.
+    while (masked := _masked_once(text)) != text:
+        text = masked
     return text
+
+
+def _masked_once(text: str) -> str:
+    straight = text if text.isascii() else text.translate(_STRAIGHT)
+    is_disguised = any(cue in text for cue in _DISGUISE_CUES.split())
+    found = _found(straight, _DISGUISE) if is_disguised else _spans(straight)
+    if is_disguised:  # markup may also be all that parts a token from the word before it
+        found += _found(straight, _DISGUISE, markup=" ")
+    if any(cue in text for cue in ("%0", "%2", "%3", "%5")):  # apart, as %26 ends no raw value
+        found += _found(straight, _DISGUISE + _PERCENT)
+    return _replaced(text, found)
+
+
+def _spans(text: str) -> list[tuple[int, int]]:
+    return [*credentials.spans(text), *assignments.spans(text)]
+
+
+def _found(text: str, disguise: str, markup: str = "") -> list[tuple[int, int]]:
+    """Where in `text` the secrets are that show once it is decoded."""
+    pieces, starts, sources = [], [0], [0]  # where each piece starts, decoded and in `text`
+    for match in re.finditer(disguise, text):
+        plain = markup if match["markup"] else _decoded(match)
+        for piece, end in (text[sources[-1] : match.start()], match.start()), (plain, match.end()):
+            pieces.append(piece)
+            starts.append(starts[-1] + len(piece))
+            sources.append(end)
+    decoded = "".join(pieces) + text[sources[-1] :]
+
+    def source(position: int) -> tuple[int, int]:
+        piece = bisect_right(starts, position) - 1
+        start = sources[piece] + position - starts[piece]
+        return start, sources[piece + 1] if piece % 2 else start + 1
+
+    spans = credentials.tokens(decoded) if markup else _spans(decoded)
+    return [(source(start)[0], source(end - 1)[1]) for start, end in spans]
+
+
+def _decoded(match: re.Match[str]) -> str:
+    if match["escaped"]:
+        return _CONTROLS.get(match["escaped"], match["escaped"])
+    if match["entity"]:
+        from html import unescape
+
+        return unescape(match["entity"])
+    return chr(int(match["hex"] or match["percent"], 16)).translate(_STRAIGHT)
+
+
+def _replaced(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    pieces: list[str] = []
+    done = 0
+    for start, end in sorted(spans):
+        if start >= done:
+            pieces += text[done:start], MASK
+        done = max(done, end)
+    return "".join(pieces) + text[done:]
 
 
 def stands_for(redacted: str, text: str) -> bool:
