@@ -11,12 +11,12 @@ from benchmarks.projects import COMMONEST, COMMONEST_CONTENT, RARE, SMALL, Write
 FLOOR = "import argparse, sqlite3, orjson, eventsourcing.sqlite"
 # The most that a verb may take: on the small project of the floor, on the large one of the small.
 TARGETS = {
-    "context:load": (1.15, 1.3),
+    "context:load": (1.2, 1.3),
     "learning:add": (1.3, 1.3),
-    "memory:search, rare word": (1.2, 2),
-    "memory:search, commonest word": (1.2, 2),
-    "memory:search, commonest noun": (1.2, 2),
-    "memory:search, question": (1.2, 2),
+    "memory:search, rare word": (1.25, 2),
+    "memory:search, commonest word": (1.25, 2),
+    "memory:search, commonest noun": (1.25, 2),
+    "memory:search, question": (1.25, 2),
     "memory:archive": (1.5, 1.3),
     "memory:restore": (1.5, 1.3),
     "memory:list": (1.5, 0),

@@ -1,9 +1,10 @@
 """When two titles are the same lesson, and the id that a title gives."""
 
-import hashlib
 import re
 
 from aioson.text.assignments import is_ordinary
+from aioson.text.digests import sha256
+from aioson.text.targets import RESERVED_NAMES
 from aioson.text.words import fold, words
 
 _MAX_ID_CHARACTERS = 60  # within a file name's 255 bytes in any script
@@ -22,9 +23,6 @@ _GIVEN = (
     rf"([^ ]*{_CUE}[:=][^ ]+)",
 )
 _TOPICS = "reset resets hash hashes manager policy rules auth login file files strength length"
-_RESERVED_NAMES = {"readme", "con", "prn", "aux", "nul"} | {
-    f"{port}{number}" for port in ("com", "lpt") for number in range(1, 10)
-}
 
 
 def title_key(title: str) -> str:
@@ -43,14 +41,14 @@ def default_id(title: str) -> str:
         word.replace("++", "pp").replace("#", "-sharp") for word in words(" ".join(kept))
     )
     if whole and kept == chunks and len(whole) <= _MAX_ID_CHARACTERS:
-        return distinct_id(whole, title) if whole in _RESERVED_NAMES else whole
+        return distinct_id(whole, title) if whole in (*RESERVED_NAMES, "readme") else whole
     if len(whole) > _MAX_ID_CHARACTERS - 9:
         whole = whole[: _MAX_ID_CHARACTERS - 8].rsplit("-", 1)[0]
     return distinct_id(whole or "learning", title)
 
 
 def distinct_id(readable: str, title: str) -> str:
-    return f"{readable}-{hashlib.sha256(title_key(title).encode()).hexdigest()[:8]}"
+    return f"{readable}-{sha256(title_key(title).encode())[:8]}"
 
 
 def _may_be_secret(chunk: str, title: str) -> bool:
