@@ -12,10 +12,12 @@ from aioson.memory.audit.history import history
 from aioson.memory.audit.list_items import list_items
 from aioson.memory.audit.replay import replay
 from aioson.memory.audit.report import report
+from aioson.memory.audit.sessions import list_sessions, session_history
 from aioson.memory.audit.verify import verify
 from aioson.memory.context.load import load
 from aioson.memory.context.notify import notify
 from aioson.memory.context.read import read_target
+from aioson.memory.context.recall import recall
 from aioson.memory.context.search import search
 from aioson.memory.core.core import Core
 from aioson.memory.core.pool import Pool
@@ -92,6 +94,7 @@ class Memory:
         """Let go of the store. The next call opens it again."""
         self._pool.close()
 
+    recall = _method(recall)
     load = _method(load)
     read_target = _method(read_target)
     search = _method(search)
@@ -114,6 +117,8 @@ class Memory:
 
     list_items = _method(list_items)
     history = _method(history)
+    list_sessions = _method(list_sessions)
+    session_history = _method(session_history)
     doctor = _method(doctor)
     report = _method(report)
     reconcile = _method(reconcile)

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from aioson.memory.core.actors import MARKERS
+
 pytest.register_assert_rewrite("tests.support", "tests.soak")
 
 from tests.support import Folder  # noqa: E402
@@ -16,7 +18,7 @@ def own_home(tmp_path_factory, monkeypatch):
         "[user]\nname = Curator\nemail = curator@example.com\n[init]\ndefaultBranch = main\n"
     )
     for name in list(os.environ):
-        if name.startswith(("GIT_", "XDG_", "AIOSON_RUNTIME", "NO_COLOR")):
+        if name.startswith(("GIT_", "XDG_", "AIOSON_RUNTIME", "NO_COLOR", *MARKERS)):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")

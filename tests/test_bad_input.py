@@ -8,10 +8,10 @@ from contextlib import suppress
 import pytest
 
 from aioson.errors import AiosonError
-from aioson.text import fields, times
+from aioson.text import fields, frontmatter, times
 from aioson.text.secrets import mask
 from aioson.text.targets import parse_target
-from aioson.workspace import devlogs, features, frontmatter
+from aioson.workspace import devlogs, features
 from tests.histories import play
 from tests.support import capped, rehashed
 

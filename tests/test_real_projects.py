@@ -35,6 +35,14 @@ def test_the_five_verbs_on_a_public_project(tmp_path):
     assert project.close("new").distillation.promoted == ["seed-last"]
 
 
+def test_the_briefing_of_a_public_project_names_every_rule(tmp_path):
+    project = copy_of("aioson-auth", tmp_path)
+    text = project.run("context:recall").out
+    slugs = [it.stem for it in (project / ".aioson/rules").rglob("*.md") if it.stem != "README"]
+    assert len(slugs) == 13 and [it for it in slugs if f"rule:{it}:" not in text] == []
+    assert project.warnings() == {}
+
+
 def test_the_node_tools_history_is_adopted(tmp_path):
     shop = copy_of("shop", tmp_path)
     assert "counter" in shop.json("memory:search", "rate-limit")["results"][0]["title"]

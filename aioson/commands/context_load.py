@@ -7,8 +7,9 @@ from argparse import ArgumentParser, Namespace
 
 from aioson.commands import flags
 from aioson.commands.reply import Reply
-from aioson.memory.context.load import load
+from aioson.memory.context.load import Loaded, load
 from aioson.memory.core.core import Core
+from aioson.text import fields
 
 EXAMPLE = "aioson context:load --target=rule:auth --agent=dev --batch=money,logging --verbose"
 
@@ -26,11 +27,14 @@ def arguments(parser: ArgumentParser) -> None:
     )
     add("--feature", metavar="SLUG", help="the feature being worked on")
     add("--session", metavar="ID", help="the agent's session")
+    add("--print", action="store_true", help="print the text too; also takes a learning")
     add("--verbose", action="store_true", help="confirm each event")
     flags.add_common(parser)
 
 
 def run(core: Core, args: Namespace) -> Reply:
+    if args.print:
+        return _print(core, args)
     loaded = load(
         core,
         args.target,
@@ -41,3 +45,18 @@ def run(core: Core, args: Namespace) -> Reply:
     )
     lines = [f"{loaded.event}: {slug} (agent {loaded.agent})" for slug in loaded.targets]
     return Reply(loaded, lines if args.verbose else ())
+
+
+def _print(core: Core, args: Namespace) -> Reply:
+    from aioson.memory.context.read import read, record_given
+
+    more = [slug for slug in ",".join(args.batch).split(",") if slug.strip()]
+    type, _, slug = args.target.partition(":")
+    first = [] if more and not slug and type in ("rule", "brain") else [read(core, args.target)]
+    type = first[0][0].type if first else type
+    texts = dict([*first, *(read(core, f"{type}:{slug}") for slug in more)])
+    for target, text in texts.items():
+        record_given(core, target, text, args.agent, feature=args.feature, session_id=args.session)
+    text, slugs = "\n\n".join(texts.values()), [it.slug for it in texts]
+    loaded = Loaded(f"{type}_loaded", slugs[0], fields.agent(args.agent), slugs)
+    return Reply({**vars(loaded), "text": text}, text.rstrip().replace("\r\n", "\n").split("\n"))

@@ -1,5 +1,6 @@
 """The arguments that several verbs share."""
 
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import AbstractContextManager, nullcontext
@@ -50,3 +51,15 @@ def opened(path: str | None) -> AbstractContextManager[Any]:
     if path is None:
         return nullcontext()
     return nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb")
+
+
+def from_here(paths: list[str], root: str) -> list[str]:
+    """A path is from the current folder if that is in the project, unless only the root has it."""
+    if not (os.path.realpath(".") + os.sep).startswith(root + os.sep):
+        return paths
+    return [
+        path
+        if os.path.lexists(f"{root}/{path}") and not os.path.lexists(path)
+        else os.path.abspath(path)
+        for path in paths
+    ]

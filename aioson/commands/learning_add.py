@@ -28,6 +28,14 @@ def arguments(parser: ArgumentParser) -> None:
     add("--feature", metavar="SLUG", help="the feature being worked on")
     add("--session", metavar="ID", help="the session that saw it")
     add("--agent", metavar="NAME", help="who saw it")
+    add(
+        "--file",
+        dest="files",
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="a file or folder that it is about; repeatable",
+    )
     add("--from", dest="file", metavar="FILE", help="JSON Lines; - is standard input")
     flags.add_common(parser)
 
@@ -36,9 +44,9 @@ def run(core: Core, args: Namespace) -> Reply:
     shared = {"type": args.type, "feature": args.feature, "agent": args.agent}
     with flags.opened(args.file) as file:
         if file:
-            if args.title or args.evidence or args.id:
+            if args.title or args.evidence or args.id or args.files:
                 raise InvalidInput(
-                    "invalid_argument", "--from excludes --title, --evidence and --id"
+                    "invalid_argument", "--from excludes --title, --evidence, --id and --file"
                 )
             from aioson.memory.learnings.add_file import add_learnings
 
@@ -47,7 +55,13 @@ def run(core: Core, args: Namespace) -> Reply:
                 tally, [", ".join(f"{count} {what}" for what, count in vars(tally).items())]
             )
     added = add_learning(
-        core, args.title, evidence=args.evidence, id=args.id, session_id=args.session, **shared
+        core,
+        args.title,
+        evidence=args.evidence,
+        id=args.id,
+        session_id=args.session,
+        files=flags.from_here(args.files, core.project.root),
+        **shared,
     )
     sessions = terminal.counted(added.sessions, "session")
     return Reply(added, [f"{added.outcome} {added.id} ({added.status}, {sessions})"])

@@ -1,4 +1,4 @@
-"""Replace a learning's title, evidence or type. For people only.
+"""Replace a learning's title, evidence, type or anchors. For people only.
 
 The id stays, and the lesson is still recognised by its old title.
 """
@@ -21,6 +21,12 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--title", metavar="TEXT", help="the new title")
     parser.add_argument("--evidence", metavar="TEXT", help="replaces all of its evidence")
     flags.add_choice(parser, "--type", LEARNING_TYPES, "the new type")
+    parser.add_argument(
+        "--file",
+        action="append",
+        metavar="PATH",
+        help="replaces its anchors; repeatable, or empty for none",
+    )
     parser.add_argument("--reason", metavar="TEXT", help="why; it is kept in the log")
     flags.add_common(parser)
 
@@ -32,6 +38,7 @@ def run(core: Core, args: Namespace) -> Reply:
         title=args.title,
         evidence=args.evidence,
         type=args.type,
+        files=args.file and flags.from_here(list(filter(None, args.file)), core.project.root),
         reason=args.reason,
     )
     return Reply(learning, describe(learning))

@@ -29,6 +29,8 @@ def describe(learning: LearningDetail) -> Iterator[str]:
         yield f"Rule: {learning.promoted_to}"
     if learning.aliases:
         yield f"Also known as: {', '.join(learning.aliases)}"
+    if learning.files:
+        yield f"Files: {', '.join(learning.files)}"
     if learning.evidence:
         yield from ("", "Evidence:", *terminal.indented(learning.evidence))
     yield ""

@@ -32,6 +32,7 @@ def arguments(parser: ArgumentParser) -> None:
         default="learnings",
     )
     flags.add_choice(parser, "--match", MATCHES, "every word, or any (default: all)", default="all")
+    add("--session", metavar="ID", help="the agent's session")
     add("--include-archived", action="store_true", help="look at archived entries too")
     flags.add_common(parser)
     add("more", nargs="*", help=SUPPRESS)
@@ -47,6 +48,7 @@ def run(core: Core, args: Namespace) -> Reply:
             surface=args.surface,
             include_archived=args.include_archived,
             match=args.match,
+            session_id=args.session,
         )
     except InvalidInput as error:
         if error.reason != "query_unparseable":

@@ -9,6 +9,7 @@ from types import ModuleType
 
 GROUPS = {
     "Everyday": {
+        "context:recall": "give an agent the briefing, or what bears on its work",
         "context:load": "record that an agent loaded a rule or brain",
         "memory:search": "search learnings, or with --surface rules and brains",
         "learning:add": "record a lesson",
@@ -31,6 +32,7 @@ GROUPS = {
     },
     "Audit": {
         "memory:history": "tell one target's life",
+        "context:history": "tell what a session was given, and what it did",
         "events:log": "show the tail of the log",
         "events:replay": "show or write out the memory as it was",
         "events:verify": "check the hash chain and the projections",

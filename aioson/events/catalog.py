@@ -59,7 +59,9 @@ class Load(Place, total=False):
     agent: Required[str]
     feature: str | None
     session: str | None
+    subagent: str | None
     digest: str | None
+    delivery: int | None
 
 
 class Search(TypedDict, total=False):
@@ -67,6 +69,33 @@ class Search(TypedDict, total=False):
     surface: Required[str]
     results: Required[int]
     closest: Required[int]
+    found: list[str]
+    session: str | None
+
+
+class Given(TypedDict, total=False):
+    type: Required[str]
+    id: Required[str]
+    why: Required[str]
+    version: Required[str]
+    listed: bool | None
+
+
+class Delivery(Place, total=False):
+    trigger: Required[str]
+    items: Required[list[Given]]
+    text: Required[str]
+    agent: str | None
+    session: str | None
+    subagent: str | None
+    files: list[str] | None
+    fresh: bool | None
+
+
+class Instructions(Place, total=False):
+    path: Required[str]
+    digest: Required[str]
+    agent: str | None
     session: str | None
 
 
@@ -78,7 +107,10 @@ class Notification(TypedDict, total=False):
 
 
 RULE_LOADED = EventType(
-    "rule_loaded", Load, "rule:", "An agent loaded this version (`digest`) of a rule."
+    "rule_loaded",
+    Load,
+    "rule:",
+    "An agent loaded this version (`digest`) of a rule, or got it in the event `delivery`.",
 )
 BRAIN_LOADED = EventType(
     "brain_loaded", Load, "brain:", "An agent loaded a brain, or a node of one."
@@ -87,13 +119,23 @@ SEARCHED = EventType(
     "searched",
     Search,
     "project",
-    "A search ran, and returned this many results and closest matches.",
+    "A search ran, and returned this many results and closest matches: those in `found`.",
+)
+DELIVERED = EventType(
+    "delivered",
+    Delivery,
+    "project",
+    "An agent was given exactly this `text`. An item that is `listed` got only a line in the "
+    "briefing. `fresh` says that the agent's context had been emptied.",
+)
+INSTRUCTIONS_READ = EventType(
+    "instructions_read", Instructions, "project", "An agent read this version of its instructions."
 )
 NOTIFIED = EventType("notified", Notification, "project", "A person was told something.")
 
 LOADED = {"rule": RULE_LOADED, "brain": BRAIN_LOADED}
 # The bulk of any log. They change no target, and may be lost in a power cut.
-ROUTINE = (RULE_LOADED, BRAIN_LOADED, SEARCHED)
+ROUTINE = (RULE_LOADED, BRAIN_LOADED, SEARCHED, DELIVERED, INSTRUCTIONS_READ)
 
 
 # Files that we change
@@ -245,6 +287,7 @@ class Sighting(TypedDict, total=False):
 
 class Seen(Act, total=False):
     sessions: Required[list[Sighting]]
+    files: list[str] | None
     evidence: str | None
 
 
@@ -262,6 +305,7 @@ class Edit(Act, total=False):
     type: str | None
     evidence: str | None
     status: str | None
+    files: list[str] | None
 
 
 class Promotion(Act, Place, total=False):

@@ -11,7 +11,8 @@ from aioson.events import catalog
 from aioson.events.event import Event, Head, from_cloud_event
 from aioson.events.shapes import mismatch
 
-NOT_ROUTINE = f"topic NOT IN {catalog.ROUTINE!r}"
+# What the index by subject holds. Stores of format 1 have it in these very words.
+NOT_ROUTINE = f"topic NOT IN {(catalog.RULE_LOADED, catalog.BRAIN_LOADED, catalog.SEARCHED)!r}"
 LAST = 2**63 - 1
 
 _SELECT = "SELECT rowid, coalesce(CAST(state AS BLOB), X'') FROM stored_events"

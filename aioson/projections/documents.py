@@ -8,6 +8,7 @@ from aioson.events.catalog import Version
 from aioson.events.event import Data, Event
 from aioson.projections import (
     files,  # noqa: F401  (its handlers must run before ours)
+    routes,
     rows,
     search_index,
 )
@@ -66,6 +67,8 @@ def _add(db: Connection, event: Event[Version]) -> None:
         row = rows.insert(
             db, "documents", type=type, slug=slug, digest=digest, node=node, title=title, body=body
         )
+        if type == "rule":
+            routes.add(db, row, slug, digest, text)
         search_index.put(db, search_index.DOCUMENTS + row, f"{slug} {node or ''}", title, body)
 
 
@@ -77,6 +80,7 @@ def _prune(db: Connection, type: str, slug: str) -> None:
     ).fetchall()
     db.executemany("DELETE FROM documents WHERE id = ?", unused)
     for (row,) in unused:
+        routes.remove(db, row)
         search_index.remove(db, search_index.DOCUMENTS + row)
 
 

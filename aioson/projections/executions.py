@@ -90,6 +90,10 @@ def totals(db: Connection) -> dict[tuple[str, str], LoadTotal]:
     return {row[:2]: LoadTotal._make(row[2:]) for row in rows}
 
 
+def rule_loads(db: Connection) -> dict[str, int]:
+    return dict(db.execute("SELECT slug, sum(count) FROM loads WHERE type = 'rule' GROUP BY slug"))
+
+
 def rules_last_loaded_for(db: Connection, features: list[str]) -> set[str]:
     rows = db.execute(
         "SELECT slug FROM loads WHERE type = 'rule'"

@@ -28,6 +28,7 @@ class Life:
         self.known: set[str] = set()  # the text of each paragraph
         self.titles: set[str] = set()  # keys, former ones too: the lesson is still known by them
         self.aliases: set[str] = set()
+        self.files: set[str] = set()  # those that were there when a lesson named them
 
     @property
     def evidence(self) -> str | None:
@@ -40,11 +41,14 @@ class Life:
             self.titles.update(map(title_key, [event.data["title"], *former]))
             texts = evidence.paragraphs(event.data.get("evidence"))
         if catalog.LEARNING_ADDED.matches(event) or catalog.LEARNING_SEEN.matches(event):
+            self.files.update(event.data.get("files") or ())
             for sighting in event.data["sessions"]:
                 self.sightings.setdefault(sighting["session"], (sighting, event))
             texts = texts or evidence.unseen(event.data.get("evidence"), self.known.__contains__)
         if catalog.LEARNING_EDITED.matches(event):
             self.titles.add(title_key(self.state.title))
+            if (files := event.data.get("files")) is not None:
+                self.files = set(files)
             if "evidence" in event.data:
                 self.paragraphs = [it._replace(current=False) for it in self.paragraphs]
                 texts = evidence.paragraphs(event.data["evidence"])
@@ -59,6 +63,7 @@ class Life:
         self.paragraphs.sort()
         self.known |= other.known
         self.titles |= other.titles
+        self.files |= other.files
         self.aliases |= {other.state.id, *other.aliases}
 
 

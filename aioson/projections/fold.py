@@ -6,7 +6,7 @@ from sqlite3 import Connection
 
 from aioson.events import catalog
 from aioson.events.event import Event, encode
-from aioson.projections import executions, schema, searches  # noqa: F401  (it has a handler)
+from aioson.projections import executions, schema, searches, sessions  # noqa: F401  (handlers)
 from aioson.projections.batch import HANDLERS, Batch
 
 _BATCH_ROWS = 20_000

@@ -1,6 +1,7 @@
 """Reads of `project_learnings` and the tables beside it."""
 
 from collections.abc import Iterator
+from itertools import accumulate
 from sqlite3 import Connection
 from typing import NamedTuple
 from zlib import crc32
@@ -30,6 +31,7 @@ class LearningRow(NamedTuple):
     evidence_size: int
 
 
+_UNRULED = ("active", "for_review")
 _RENAMED = {"row": "id", "id": "learning_id", "sessions": "frequency", "feature": "feature_slug"}
 _COLUMNS = ", ".join(_RENAMED.get(field, field) for field in LearningRow._fields)
 
@@ -156,6 +158,43 @@ def evidence_of(db: Connection, row: int, start: int = 0, end: int = 1 << 62) ->
     return evidence.joined(rows.column(db, f"{query} ORDER BY start", row, start, end))
 
 
+def anchors(db: Connection, row: int) -> list[str]:
+    """The files that were given for the learning, or that its text named and that were there."""
+    query = "SELECT path FROM learning_anchors WHERE learning = ? AND is_known ORDER BY 1"
+    return rows.column(db, query, row)
+
+
+def anchored_to(db: Connection, path: str, limit: int) -> list[LearningRow]:
+    """The best-confirmed first. A folder that was given as an anchor stands for all in it."""
+    folders = list(accumulate(path.split("/")[:-1], "{}/{}".format))
+    clause = (
+        "WHERE id IN (SELECT learning FROM learning_anchors WHERE path = ? OR is_known AND path IN"
+        f" ({', '.join('?' * len(folders))})) AND +status != 'archived'"
+        " ORDER BY frequency DESC, updated_at DESC LIMIT ?"
+    )
+    return list(_select(db, clause, path, *folders, limit))
+
+
+def known_anchors(db: Connection) -> list[tuple[str, str]]:
+    """(path, id) for each learning that is not archived."""
+    return db.execute(
+        "SELECT path, learning_id FROM learning_anchors CROSS JOIN project_learnings"
+        " ON id = learning WHERE is_known AND status != 'archived' ORDER BY path, id"
+    ).fetchall()
+
+
+def leading(db: Connection, order: str, limit: int) -> list[LearningRow]:
+    """Of each status that has no rule, the first by `frequency` or by `updated_at`."""
+    by = "frequency DESC, updated_at DESC" if order == "frequency" else "updated_at DESC"
+    clause = f"WHERE status = ? ORDER BY {by} LIMIT ?"
+    return [row for status in _UNRULED for row in _select(db, clause, status, limit)]
+
+
+def count_unruled(db: Connection) -> int:
+    query = f"SELECT count(*) FROM project_learnings WHERE status IN {_UNRULED!r}"
+    return int(rows.column(db, query)[0])
+
+
 def aliases(db: Connection, row: int) -> list[str]:
     return rows.column(db, "SELECT alias FROM learning_aliases WHERE learning = ? ORDER BY 1", row)
 
@@ -174,6 +213,7 @@ def portable(db: Connection, learning: LearningRow) -> Data:
     return {key: getattr(learning, key) for key in keys} | {
         "titles": [key[: fields.MAX_CHARACTERS["title"]] for key in former] or None,
         "evidence": evidence_of(db, learning.row),
+        "files": anchors(db, learning.row) or None,
         "sessions": without_nulls(seen),
     }
 

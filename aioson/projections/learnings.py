@@ -9,7 +9,7 @@ from aioson.projections import evolution, learning_queries, rows, search_index
 from aioson.projections.batch import Batch
 from aioson.projections.evolve import State, move_of
 from aioson.projections.family import Family, Life
-from aioson.text import evidence
+from aioson.text import anchors, evidence
 
 # Characters of evidence in `project_learnings`, whose row each sighting writes again.
 MAX_SHOWN = 1 << 20
@@ -21,7 +21,9 @@ _CHANGES = (
     catalog.LEARNING_PROMOTED,
     catalog.LEARNING_MERGED,
 )
-_GATHERED = ("learning_sessions", "learning_evidence", "learning_titles", "learning_aliases")
+_GATHERED = tuple(
+    f"learning_{it}" for it in ("sessions", "evidence", "titles", "aliases", "anchors")
+)
 
 
 def apply(batch: Batch, event: Event) -> None:
@@ -56,8 +58,8 @@ def _add_sighting(batch: Batch, event: Event) -> None:
     life.known = {text for text in told if learning_queries.has_paragraph(db, row.row, text)}
     family.apply(event)
     _save(db, row.row, life, row.sessions, row.evidence_size)
-    if life.paragraphs:
-        _outdate(batch, row.row, row.evidence_size, row.evidence_size)
+    if life.paragraphs or life.files:
+        _outdate(batch, row.row, 0 if life.files else row.evidence_size, row.evidence_size)
 
 
 def _fold_again(batch: Batch, ids: list[str], last: Event) -> None:
@@ -114,6 +116,10 @@ def _save(db: Connection, row: int, life: Life, sessions: int, size: int) -> Non
         size += (len(text) + 2) * is_current
     for key in life.titles:
         rows.insert_new(db, "learning_titles", title_key=key, learning=row)
+    for path in life.files:
+        rows.replace(db, "learning_anchors", path=path, learning=row, is_known=True)
+    for path in anchors.mentioned(life.state.title, life.evidence):
+        rows.insert_new(db, "learning_anchors", path=path, learning=row, is_known=False)
     for alias in life.aliases:
         rows.replace(db, "learning_aliases", alias=alias, learning=row)
     columns = life.state._asdict()
@@ -137,5 +143,6 @@ def flush(batch: Batch) -> None:
             for entry, start, end in search_index.parts(row, first, size):
                 if (text := learning_queries.evidence_of(db, row, start, end)) or not start:
                     sign = -1 if status == "archived" else 1
-                    search_index.put(db, sign * entry, id, title, text or "")
+                    files = [] if start else learning_queries.anchors(db, row)
+                    search_index.put(db, sign * entry, " ".join([id, *files]), title, text or "")
     batch.learnings.clear()

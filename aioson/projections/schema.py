@@ -35,7 +35,8 @@ TABLES = {
          "created_at": str, "updated_at": str, "status_before": str, "adopted": int,
          "changed": int, "founded": int, "evidence_size": int},
         key=("id",),
-        indexes=[("learning_id",), ("status", "frequency"), ("changed",)],
+        indexes=[("learning_id",), ("status", "frequency", "updated_at"),
+                 ("status", "updated_at"), ("changed",)],
     ),
     "learning_sessions": Table(
         {"learning": int, "session": str, "agent": str, "feature": str, "source": str,
@@ -95,6 +96,34 @@ TABLES = {
          "body": str},
         key=("id",),
         indexes=[("type", "slug", "digest")],
+    ),
+    "learning_anchors": Table(
+        {"path": str, "learning": int, "is_known": int},
+        key=("path", "learning"),
+        indexes=[("learning",)],
+    ),
+    "routes": Table(
+        {"document": int, "slug": str, "digest": str, "always": int, "priority": int,
+         "agents": str, "excluded": str, "summary": str},
+        key=("document",),
+        indexes=[("slug",)],
+    ),
+    "route_globs": Table({"document": int, "glob": str, "loose": str}, key=("document", "glob")),
+    "route_phrases": Table(
+        {"document": int, "phrase": str, "first": str},
+        key=("document", "phrase"),
+        indexes=[("first",)],
+    ),
+    "sessions": Table(
+        {"session": str, "agent": str, "first_at": str, "last_at": str, "sequence": int,
+         "deliveries": int, "loads": int, "searches": int, "lessons": int, "instructions": int},
+        key=("session",),
+        indexes=[("sequence",)],
+    ),
+    "session_events": Table({"session": str, "sequence": int}, key=("session", "sequence")),
+    "told": Table(
+        {"session": str, "subagent": str, "target": str, "listed": int, "version": str},
+        key=("session", "subagent", "target", "listed"),
     ),
     "devlogs": Table(
         {"path": str, "digest": str},

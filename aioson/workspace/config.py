@@ -5,9 +5,8 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from aioson.errors import InvalidInput
-from aioson.text import problems
+from aioson.text import frontmatter, problems
 from aioson.text.jsonl import lower_keys, parse_document
-from aioson.workspace import frontmatter
 from aioson.workspace.project import Project
 from aioson.workspace.tree import read
 
@@ -20,6 +19,8 @@ class Config(NamedTuple):
     auto_promote_threshold: int = 3
     staleness_window_features_min: int = 5
     timeout_ms: int = 5000
+    recall: bool = True
+    semantic_model: str = "Xenova/all-MiniLM-L6-v2"
 
 
 def _broken(problem: str) -> InvalidInput:
@@ -44,7 +45,11 @@ def load_config(project: Project) -> Config:
 
 
 def _checked(key: str, value: Any) -> Any:
-    if key == "enabled":
+    if key == "semantic_model":
+        if not isinstance(value, str):
+            raise _broken(f"`{key}` must be a model's name or a folder")
+        return value.strip()
+    if key in ("enabled", "recall"):
         if not isinstance(value, bool):
             raise _broken(f"`{key}` must be true or false")
         return value

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from aioson.text import frontmatter
 from aioson.text.vocabulary import TAGS
-from aioson.workspace import frontmatter
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

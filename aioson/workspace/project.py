@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from aioson.errors import NotFound, StoreReadOnly
+from aioson.text.targets import nfc
 from aioson.workspace.git import Checkout, checkout_at, lost_git_dir
 
 STORE = os.path.join(".aioson", "runtime", "events.sqlite")
@@ -37,6 +38,14 @@ class Project(NamedTuple):
     def join(self, path: str) -> str:
         # In one piece: on Windows, a part such as `C:x` would start the path again.
         return os.path.join(self.root, path.replace("/", os.sep))
+
+    def relative(self, typed: str) -> str | None:
+        """A file as the log names it; None if it is outside the project."""
+        full = os.path.normpath(os.path.join(self.root, typed.replace("\\", "/")))
+        for path in (full, os.path.realpath(full)):
+            if path.startswith(self.root + os.sep):
+                return nfc(path[len(self.root) + 1 :].replace(os.sep, "/"))
+        return None
 
     def without_root(self, message: str) -> str:
         """Paths in the log are relative to the project."""

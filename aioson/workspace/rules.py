@@ -2,9 +2,9 @@
 
 import re
 
+from aioson.text import frontmatter
 from aioson.text.fields import MAX_CHARACTERS
 from aioson.text.secrets import mask
-from aioson.workspace import frontmatter
 
 MAX_EVIDENCE_BYTES = 2048
 

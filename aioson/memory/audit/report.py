@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from aioson.errors import Refused
 from aioson.events import log
+from aioson.memory.audit import sessions
 from aioson.memory.core.core import Core
 from aioson.memory.doctor.doctor import doctor
 from aioson.projections import evolution, executions, learning_queries
@@ -19,6 +20,7 @@ from aioson.workspace import changes
 
 # What keeps the page usable at any size. It says what it leaves out.
 MAX_FILES, MAX_LEARNINGS, MAX_SPANS, MAX_FEATURES, MAX_REVIEWS = 2000, 300, 20, 6, 300
+MAX_SESSIONS, MAX_STEPS = 50, 30
 
 
 class Span(NamedTuple):
@@ -56,7 +58,12 @@ def report(core: Core, out: "str | os.PathLike[str]" = "report.html") -> Report:
         has_log = core.stored() is not None
         with core.read() as db:
             head = log.head(db) if has_log else None
-            facts = {"timeline": _timeline(db), "loads": _loads(db), "reviews": _reviews(db)}
+            facts = {
+                "timeline": _timeline(db),
+                "loads": _loads(db),
+                "reviews": _reviews(db),
+                "sessions": _sessions(db),
+            }
         pages = jinja2.Environment(
             loader=jinja2.PackageLoader("aioson.memory.audit", ""),
             autoescape=True,
@@ -120,6 +127,20 @@ def _loads(db: Connection) -> dict[str, Any]:
         "total": len(by_target),
         "count": sum(it.total() for it in by_target.values()),
     }
+
+
+def _sessions(db: Connection) -> dict[str, Any]:
+    found = sessions.latest(db, MAX_SESSIONS)
+    rows = [
+        {
+            **vars(it),
+            "steps": list(
+                map(sessions.step, islice(sessions.events_of(db, db, it.session), MAX_STEPS))
+            ),
+        }
+        for it in found.sessions
+    ]
+    return {"rows": rows, "total": found.total, "most_steps": MAX_STEPS}
 
 
 def _reviews(db: Connection) -> dict[str, Any]:

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 from aioson.errors import InvalidInput
 from aioson.events import catalog
+from aioson.memory.core import actors
 from aioson.memory.core.core import Core
 from aioson.memory.core.unit import Unit
 from aioson.projections import files
 from aioson.projections.executions import load_payload
 from aioson.text import fields
 from aioson.text.targets import Target, parse_target, slug_of
+from aioson.waiting import WRITER_WAIT
 from aioson.workspace.tree import Tree
 
 MAX_BATCH = 1000
@@ -35,11 +37,13 @@ def load(
     batch: Iterable[str] = (),
     feature: str | None = None,
     session_id: str | None = None,
+    subagent: str | None = None,
+    wait: float = WRITER_WAIT,
 ) -> Loaded:
     """Record a load of `rule:slug` or `brain:slug`, and of more slugs of that type in `batch`."""
     targets, agent = _targets(target, batch), fields.agent(agent)
     feature = fields.feature(feature)
-    session = fields.session(session_id)
+    session, subagent = actors.session(session_id), fields.session(subagent)
     tree = Tree(core.project.root)
     for each in targets:
         data = catalog.Load(path=each.path, agent=agent, feature=feature, session=session)
@@ -51,7 +55,7 @@ def load(
                 f"the payload has {size} bytes; the limit is 4 KB ({MAX_PAYLOAD_BYTES} bytes)",
             )
     type = catalog.LOADED[targets[0].type]
-    with core.write(durable=False) as unit:
+    with core.write(wait=wait, durable=False) as unit:
         for each, digest in _versions(unit, tree, targets).items():
             unit.append(
                 type,
@@ -60,6 +64,7 @@ def load(
                 agent=agent,
                 feature=feature,
                 session=session,
+                subagent=subagent,
                 digest=digest,
                 **unit.place,
             )

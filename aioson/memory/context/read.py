@@ -3,9 +3,15 @@
 from sqlite3 import Connection
 
 from aioson.errors import AiosonError, NotFound, Refused
+from aioson.memory.context.layout import EVIDENCE_SHOWN, Page
+from aioson.memory.context.load import load
+from aioson.memory.context.offers import note
+from aioson.memory.context.recall import Listener, record
+from aioson.memory.core import actors
 from aioson.memory.core.core import Core
 from aioson.memory.files import lookup
 from aioson.projections import learning_queries
+from aioson.text import fields
 from aioson.text.targets import Target, is_archived
 from aioson.text.vocabulary import TARGET_TYPES
 from aioson.workspace.tree import Tree
@@ -28,6 +34,31 @@ def read(core: Core, typed: str) -> tuple[Target, str]:
             if (text := _text(db, tree, target)) is not None:
                 return target, text
         raise _absence(db, tree, meant[0])
+
+
+def record_given(
+    core: Core,
+    target: Target,
+    text: str,
+    agent: str,
+    *,
+    feature: str | None = None,
+    session_id: str | None = None,
+    subagent: str | None = None,
+    is_start: bool = True,
+) -> None:
+    """A rule or brain is a load, once for all its pages; a learning's text is a delivery."""
+    if target.type != "learning":
+        if is_start:
+            load(
+                core, str(target), agent, feature=feature, session_id=session_id, subagent=subagent
+            )
+        return
+    listener = Listener(fields.agent(agent), actors.session(session_id), fields.session(subagent))
+    with core.write(durable=False) as unit:
+        row = lookup.learning(unit.db, target.slug)
+        evidence = learning_queries.evidence_of(unit.db, row.row, 0, EVIDENCE_SHOWN) or ""
+        record(unit, listener, "load", Page(text, [note(row, evidence, "it was asked for")], 0), [])
 
 
 def _text(db: Connection, tree: Tree, target: Target) -> str | None:

@@ -8,6 +8,7 @@ from sqlite3 import Connection
 from aioson.errors import FileError, InvalidInput, StoreError
 from aioson.events import catalog
 from aioson.events.event import PROJECT
+from aioson.memory.core import actors
 from aioson.memory.core.core import Core
 from aioson.memory.files.catch_up import catch_up
 from aioson.projections import search_index
@@ -61,7 +62,7 @@ def search(
     scope = Scope(core.project.tree, fields.choice("surface", surface, SURFACES), include_archived)
     match = fields.choice("match", match, MATCHES)
     fields.limit(limit)
-    session = fields.session(session_id)
+    session = actors.session(session_id)
     if not (sanitized := queries.sanitized(query)):
         raise InvalidInput("query_unparseable", "the query holds only operators; add a word")
     exists = core.project.exists
@@ -77,6 +78,7 @@ def search(
             "session": session,
             "results": len(results),
             "closest": len(closest),
+            "found": [f"{hit.type}:{hit.id}" for hit in results + closest],
         }
         try:
             with core.write(wait=SEARCH_WAIT, durable=False) as unit:
@@ -110,7 +112,7 @@ def find(
     def hit(entry: Entry, score: float) -> Hit:
         type, id, title, body, status, sessions, path = entry
         if type == "rule":
-            from aioson.workspace import frontmatter
+            from aioson.text import frontmatter
 
             _, body = frontmatter.split(body, ())
         snippet = snippets.best(body, title) if title == id else snippets.best(title, body)

@@ -1,23 +1,55 @@
-"""Who is acting: a person or an agent."""
+"""Who is acting: a person or an agent, and in which conversation."""
 
 import os
 
 from aioson.errors import HumanOnly
 from aioson.events.catalog import Actor
+from aioson.text import fields
 from aioson.workspace.project import Project
 
 GUARD = "AIOSON_RUNTIME_HOOK"
+# What agents set in their shells. CLAUDECODE is no marker: a person's IDE terminal has it too.
+_SESSIONS = {
+    "CLAUDE_CODE_SESSION_ID": "claude",
+    "CODEX_THREAD_ID": "codex",
+    "COPILOT_AGENT_SESSION_ID": "copilot",
+}
+MARKERS = _SESSIONS | {
+    "CLAUDE_CODE_CHILD_SESSION": "claude",
+    "GEMINI_CLI": "gemini",
+    "COPILOT_CLI": "copilot",
+    "OPENCODE": "opencode",
+}
+
+
+def _marker() -> str | None:
+    found = (name for name in MARKERS if os.environ.get(name, "").strip() not in ("", "0"))
+    return next(found, GUARD if os.environ.get(GUARD, "").strip() == "1" else None)
 
 
 def is_agent() -> bool:
-    return os.environ.get(GUARD, "").strip() == "1"
+    return _marker() is not None
+
+
+def client() -> str | None:
+    """The agent whose shell this is."""
+    return MARKERS.get(_marker() or "")
+
+
+def shell_session() -> str | None:
+    return next(filter(None, map(os.environ.get, _SESSIONS)), None)
+
+
+def session(given: object) -> str | None:
+    """The session that was named, or else the conversation whose shell this is."""
+    return fields.session(given) or fields.session(shell_session())
 
 
 def require_human(verb: str) -> None:
-    if is_agent():
+    if marker := _marker():
         raise HumanOnly(
             "hook_blocked",
-            f"{verb} is for people only, and {GUARD}=1 marks this process as an agent's; "
+            f"{verb} is for people only, and {marker} marks this process as an agent's; "
             "ask a person to run it in their own terminal",
         )
 
@@ -25,7 +57,7 @@ def require_human(verb: str) -> None:
 def acting(project: Project, agent: str | None = None, *, ask_git: bool = True) -> Actor:
     """Reading git's config takes a sixth of an everyday verb, so those name the account alone."""
     if agent or is_agent():
-        return {"actor": f"agent:{agent or 'unknown'}"}
+        return {"actor": f"agent:{agent or client() or 'unknown'}"}
     from aioson.workspace import authors
 
     git_user = authors.git_user(project.checkout) if ask_git else None

@@ -1,5 +1,7 @@
 """Checks on what the project holds, and on what agents ask of it."""
 
+import os
+from functools import cache
 from sqlite3 import Connection
 
 from aioson.errors import InvalidInput
@@ -8,7 +10,7 @@ from aioson.memory.doctor.check import Check, check, failure
 from aioson.memory.doctor.loop import Totals
 from aioson.memory.files.reconcile import find_drift
 from aioson.memory.files.survey import Survey
-from aioson.projections import evolution, searches
+from aioson.projections import evolution, learning_queries, searches
 from aioson.projections.search_index import Scope
 from aioson.text.escaping import shell_word
 from aioson.text.targets import File
@@ -85,6 +87,19 @@ def unknown_loads(db: Connection, tree: Tree, found: list[File], totals: Totals)
         items,
         "loaded, but there is no such file",
         f"aioson events:log --subject={subject}",
+    )
+
+
+def anchors(db: Connection, project: Project) -> Check:
+    exists = cache(lambda path: os.path.lexists(project.join(path)))
+    items: list[Data] = [
+        {"slug": id, "path": path, "message": f"{path} ({id})"}
+        for path, id in learning_queries.known_anchors(db)
+        if not exists(path)
+    ]
+    hint = f"aioson learning:show --id={shell_word(items[0]['slug'])}" if items else ""
+    return check(
+        "aioson:anchors", items, "anchors are gone (`learning:edit --file` sets new ones)", hint
     )
 
 

@@ -64,6 +64,7 @@ def _checks_of_log(db: Connection, project: Project, config: Config) -> Iterator
     yield from unread.files(db, project, surveyor.tree, found)
     yield contents.index_of_brains(project, found)
     yield contents.unknown_loads(db, surveyor.tree, found, totals)
+    yield contents.anchors(db, project)
     yield contents.missed_searches(db, project)
     yield storage.adoption(db, project)
     yield storage.copy(db, project)

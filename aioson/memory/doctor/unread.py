@@ -9,7 +9,7 @@ from aioson.errors import InvalidInput
 from aioson.events.event import Data
 from aioson.memory.doctor.check import Check, check
 from aioson.projections import intake
-from aioson.text import problems
+from aioson.text import frontmatter, problems
 from aioson.text.escaping import shell_word
 from aioson.text.targets import FOLDERS, File
 from aioson.workspace import features
@@ -26,8 +26,11 @@ def files(db: Connection, project: Project, tree: Tree, found: list[File]) -> li
     ]
     for path in (*(file.path for file in found if not file.archived), *context):
         with suppress(OSError):
-            if why := problems.in_file(tree.read(path).data, is_json=path.endswith(".json")):
+            content = tree.read(path)
+            if why := problems.in_file(content.data, is_json=path.endswith(".json")):
                 skipped[path] = why
+            elif path.startswith(FOLDERS["rule"]) and frontmatter.is_unclosed(content.text):
+                skipped[path] = "has frontmatter with no end, so its keys are not read; add `---`"
     try:
         features.decode(features.read(project.join(features.PATH)))
     except (InvalidInput, OSError) as error:

@@ -1,5 +1,6 @@
 """Adds one lesson."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from aioson.memory.core import actors
@@ -32,10 +33,14 @@ def add_learning(
     feature: str | None = None,
     session_id: str | None = None,
     agent: str | None = None,
+    files: Sequence[str] = (),
 ) -> Added:
     """Record a lesson. The same lesson again is the same learning, seen in one more session."""
     given = {"title": title, "evidence": evidence, "type": type, "id": id, "feature": feature}
-    lesson = lessons.from_fields({**given, "session": session_id, "agent": agent}, core.notice)
+    lesson = lessons.from_fields(
+        {**given, "session": actors.session(session_id), "agent": agent, "files": files},
+        core.notice,
+    )
     act = actors.acting(core.project, lesson.agent, ask_git=False)
     with core.write() as unit:
         _record_namesakes(unit, lesson.id or default_id(lesson.title))

@@ -43,9 +43,10 @@ def add_learnings(
     """Record the lessons of a JSONL file, all or none. The options fill keys that a line lacks."""
     defaults = {"type": type, "feature": feature, "session": session_id, "agent": agent}
     notices: set[str] = set()
+    shell = actors.session(None)
     with core.explained(), TemporaryFile() as spool:
         total = 0
-        for lesson in _checked(file, defaults, notices):  # all of it, before the lock
+        for lesson in _checked(file, defaults, shell, notices):  # all of it, before the lock
             pickle.dump(lesson, spool)
             total += 1
         if not total:
@@ -64,9 +65,14 @@ def add_learnings(
             )
 
 
-def _checked(file: IO[bytes], defaults: Data, notices: set[str]) -> Iterator[lessons.Lesson]:
+def _checked(
+    file: IO[bytes], defaults: Data, shell: str | None, notices: set[str]
+) -> Iterator[lessons.Lesson]:
     for number, written in jsonl.objects(file):
         try:
-            yield lessons.from_fields(defaults | lower_keys(written), notices.add)
+            given = defaults | lower_keys(written)
+            if "sessions" not in given:
+                given["session"] = given["session"] or shell
+            yield lessons.from_fields(given, notices.add)
         except InvalidInput as error:
             raise InvalidInput(error.reason, f"line {number}: {error}; nothing was added") from None

@@ -1,5 +1,6 @@
 """Matches a lesson with its learning, and records only what is new about it."""
 
+import os
 from functools import partial
 from sqlite3 import Connection
 
@@ -10,10 +11,12 @@ from aioson.memory.files import lookup
 from aioson.memory.learnings.lessons import Lesson
 from aioson.projections import documents, learning_queries
 from aioson.projections.learning_queries import LearningRow
-from aioson.text import evidence, fields
+from aioson.text import anchors, evidence, fields
 from aioson.text.secrets import PLACEHOLDER, stands_for
 from aioson.text.targets import Target, target_of_path
 from aioson.text.titles import default_id, distinct_id, title_key
+
+_MOST_MENTIONS = 200
 
 
 def match(db: Connection, lesson: Lesson) -> LearningRow | None:
@@ -25,9 +28,10 @@ def match(db: Connection, lesson: Lesson) -> LearningRow | None:
 def capture(unit: Unit, lesson: Lesson, actor: Actor, reason: str | None = None) -> tuple[str, str]:
     """The learning's id, and whether it was `added`, `reinforced` or `unchanged`."""
     act: Act = {**actor, "reason": reason, "feature": lesson.feature}
+    files = _anchors(unit, lesson)
     if known := match(unit.db, lesson):
-        news = _news(unit.db, known, lesson, act)
-        if not news["sessions"] and not news["evidence"]:
+        news = _news(unit.db, known, lesson, act, files)
+        if not news["sessions"] and not news["evidence"] and not news["files"]:
             return known.id, "unchanged"
         unit.append(catalog.LEARNING_SEEN, Target("learning", known.id), **news)
         return known.id, "reinforced"
@@ -42,6 +46,7 @@ def capture(unit: Unit, lesson: Lesson, actor: Actor, reason: str | None = None)
         "kind": lesson.kind,
         "evidence": lesson.evidence,
         "sessions": lesson.sessions,
+        "files": files or None,
         "status": lesson.status,
         "promoted_to": lesson.promoted_to,
     }
@@ -49,7 +54,23 @@ def capture(unit: Unit, lesson: Lesson, actor: Actor, reason: str | None = None)
     return id, "added"
 
 
-def _news(db: Connection, known: LearningRow, lesson: Lesson, act: Act) -> catalog.Seen:
+def _anchors(unit: Unit, lesson: Lesson) -> list[str]:
+    """The files that were given, and those that the text names and the project has."""
+    project, found = unit.project, set()
+    for typed in lesson.files:
+        if path := project.relative(typed):
+            found.add(path)
+        else:
+            unit.notices.append(f"{typed} is outside the project, so it is no anchor")
+    for typed in anchors.mentioned(lesson.title, lesson.evidence)[:_MOST_MENTIONS]:
+        if os.path.isfile(os.path.join(project.root, typed)) and (path := project.relative(typed)):
+            found.add(path)
+    return sorted(found)
+
+
+def _news(
+    db: Connection, known: LearningRow, lesson: Lesson, act: Act, files: list[str]
+) -> catalog.Seen:
     told = lesson.evidence
     if lesson.id and not learning_queries.has_title(db, known.row, title_key(lesson.title)):
         told = evidence.joined(filter(None, (lesson.title, told)))  # or it would be lost
@@ -59,7 +80,13 @@ def _news(db: Connection, known: LearningRow, lesson: Lesson, act: Act) -> catal
         if not learning_queries.has_session(db, known.row, seen["session"])
     ]
     unseen = evidence.unseen(told, partial(learning_queries.has_paragraph, db, known.row))
-    return {**act, "sessions": sessions, "evidence": evidence.joined(unseen)}
+    files = sorted(set(files).difference(learning_queries.anchors(db, known.row))) if files else []
+    return {
+        **act,
+        "sessions": sessions,
+        "evidence": evidence.joined(unseen),
+        "files": files or None,
+    }
 
 
 def without_redacted(db: Connection, lesson: Lesson, known: LearningRow) -> Lesson:

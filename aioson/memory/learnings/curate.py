@@ -1,5 +1,7 @@
 """A person edits and merges learnings."""
 
+from collections.abc import Sequence
+
 from aioson.errors import Refused
 from aioson.events import catalog
 from aioson.events.catalog import Act
@@ -22,23 +24,27 @@ def edit_learning(
     title: str | None = None,
     evidence: str | None = None,
     type: str | None = None,
+    files: Sequence[str] | None = None,
     reason: str | None = None,
 ) -> LearningDetail:
-    """Replace a learning's title, evidence or type. People only."""
+    """Replace a learning's title, evidence, type or anchors. People only."""
     actors.require_human("learning:edit")
     if evidence is not None:
         evidence = lessons.checked_evidence(evidence, core.notice) or ""
     title = None if title is None else lessons.checked_title(title, core.notice)
     type = None if type is None else fields.choice("type", type, LEARNING_TYPES)
-    if (title, evidence, type) == (None, None, None):
-        raise fields.invalid("nothing to change: give a title, evidence or a type")
+    named = (core.project.relative(fields.name("file", it)) for it in files or () if it)
+    anchors = None if files is None else sorted(set(filter(None, named)))
+    if (title, evidence, type, anchors) == (None,) * 4:
+        raise fields.invalid("nothing to change: give a title, evidence, a type or files")
     act = decision(core, reason, id)
     with core.write() as unit:
         row = lookup.learning(unit.db, id)
         title, type = None if title == row.title else title, None if type == row.type else type
         if evidence == (learning_queries.evidence_of(unit.db, row.row) or ""):
             evidence = None
-        if (title, evidence, type) != (None, None, None):
+        anchors = None if anchors == learning_queries.anchors(unit.db, row.row) else anchors
+        if (title, evidence, type, anchors) != (None,) * 4:
             unit.append(
                 catalog.LEARNING_EDITED,
                 Target("learning", row.id),
@@ -46,6 +52,7 @@ def edit_learning(
                 title=title,
                 evidence=evidence,
                 type=type,
+                files=anchors,
             )
             unit.flush()
             if row.promoted_to:

@@ -10,9 +10,11 @@ from aioson.text.jsonl import lower_keys
 from aioson.text.targets import slug_of
 from aioson.text.vocabulary import KINDS, STATUSES, TAGS
 
+MAX_FILES = 1000
+
 _KEYS = {
     "title", "evidence", "type", "kind", "id", "feature", "session", "agent", "sessions", "status",
-    "promoted_to", "titles",
+    "promoted_to", "titles", "files",
 }  # fmt: skip
 
 
@@ -28,6 +30,7 @@ class Lesson(NamedTuple):
     status: str | None = None
     promoted_to: str | None = None
     titles: list[str] | None = None  # former ones, by which the lesson is still recognised
+    files: tuple[str, ...] = ()  # as typed
 
 
 def type_and_kind(tag: object) -> tuple[str, str | None]:
@@ -62,6 +65,13 @@ def _list(given: Data, key: str) -> list[object]:
     return listed
 
 
+def _files(given: object) -> tuple[str, ...]:
+    paths = given if isinstance(given, list | tuple) else [given]
+    if len(paths) > MAX_FILES:
+        raise fields.invalid(f"the lesson names {len(paths)} files; the limit is {MAX_FILES}")
+    return tuple(fields.public(fields.name("file", path), "file") for path in paths)
+
+
 def from_fields(written: Data, notice: Notice, devlog: str | None = None) -> Lesson:
     """From the keys of `learning:add`."""
     given = {key: value for key, value in lower_keys(written).items() if value not in (None, "")}
@@ -86,6 +96,7 @@ def from_fields(written: Data, notice: Notice, devlog: str | None = None) -> Les
         id=fields.public(slug_of("learning", given["id"]), "id") if "id" in given else None,
         feature=feature,
         agent=agent,
+        files=_files(given.get("files", [])),
         titles=[checked_title(title, notice) for title in _list(given, "titles")] or None,
         status=fields.choice("status", given["status"], STATUSES) if "status" in given else None,
         promoted_to=fields.public(fields.name("rule path", given["promoted_to"]), "rule path")

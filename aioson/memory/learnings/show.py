@@ -44,6 +44,7 @@ class Sighting:
 class LearningDetail(Learning):
     seen: list[Sighting]
     aliases: list[str]
+    files: list[str]
 
 
 _SHARED_FIELDS = Learning.__dataclass_fields__.keys() & LearningRow._fields
@@ -58,7 +59,10 @@ def detail(db: Connection, id: str) -> LearningDetail:
     row = lookup.learning(db, id)
     seen = [Sighting(*values) for values in learning_queries.sessions(db, row.row)]
     return LearningDetail(
-        **_public(db, row), seen=seen, aliases=learning_queries.aliases(db, row.row)
+        **_public(db, row),
+        seen=seen,
+        aliases=learning_queries.aliases(db, row.row),
+        files=learning_queries.anchors(db, row.row),
     )
 
 

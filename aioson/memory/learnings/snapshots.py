@@ -23,7 +23,7 @@ def _parse(text: str, slug: str, path: str) -> Lesson | None:
     given: Data = {"title": "-", "sessions": [written.get("source_session") or path]}
     if not _is_valid(given):
         given["sessions"] = []
-    for key in ("type", "kind", "titles", "feature", "sessions", "status", "promoted_to"):
+    for key in ("type", "kind", "titles", "files", "feature", "sessions", "status", "promoted_to"):
         if written.get(key) and _is_valid({**given, key: written[key]}):
             given[key] = written[key]
     pieces = filter(None, told if isinstance(told, list) else [told])
