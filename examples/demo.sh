@@ -19,6 +19,14 @@ say "A third session loads its rules, and meets one of those lessons again."
 show 'aioson context:load --target=rule:money --agent=dev --feature=checkout --verbose'
 show 'aioson learning:add --title="Run migrations before seeding" --evidence="CI failed on a fresh database." --agent=dev --feature=checkout'
 
+say "A later session is reminded of it, unasked: on its task, or on the error."
+show 'aioson context:recall --task="write a script that seeds the staging database" --session=later'
+show 'aioson context:recall --error="seed failed: relation orders does not exist on fresh database" --session=other'
+show 'aioson context:recall --task="thanks, go on" --session=later'
+
+say "The log has exactly what that session was told."
+show 'aioson context:history --session=later'
+
 say "Closing the feature turns what three sessions saw into a rule."
 show 'aioson feature:close --slug=checkout --verdict=PASS'
 show 'cat .aioson/rules/run-migrations-before-seeding.md'
