@@ -15,10 +15,11 @@ DOCUMENTS = 1 << 60
 # A learning's evidence is indexed in parts, so that a sighting rewrites only the last one.
 _FIRST_PART, _LATER_PART = 1 << 16, 1 << 13  # characters
 _ROW_BITS = 28  # the part's number stands above these
+LATER_PARTS = 1 << _ROW_BITS
 
 _RANK = "bm25(search_index, 3.0, 0.7, 0.2)"
 # The version of a document that this tree shows: the active file, or else the newest copy.
-_SHOWN = (
+SHOWN = (
     "FROM documents AS d JOIN files AS f ON f.rowid = (SELECT rowid FROM files"
     " WHERE type = d.type AND slug = d.slug AND tree = :tree AND archived <= :archived"
     " ORDER BY archived, since DESC, path DESC LIMIT 1) AND f.digest = d.digest"
@@ -78,7 +79,7 @@ def ranked(db: Connection, match: str, scope: Scope, limit: int) -> list[tuple[i
     visible = (
         f"rowid < {DOCUMENTS}"
         if scope.surface == "learnings"
-        else f"(+rowid < {DOCUMENTS} OR EXISTS (SELECT 1 {_SHOWN}"
+        else f"(+rowid < {DOCUMENTS} OR EXISTS (SELECT 1 {SHOWN}"
         f" WHERE d.id = search_index.rowid - {DOCUMENTS}"
         " AND (d.type = 'rule' OR :surface = 'all')))"
     )
@@ -99,13 +100,23 @@ def learnings_matching(db: Connection, match: str, limit: int) -> list[int]:
     return [row for (row,) in rows]
 
 
+def columns(db: Connection, row: int, scope: Scope) -> tuple[str, str, str] | None:
+    """The terms of a row's title, body and forms, unless it is a document that is not shown."""
+    found: tuple[str, str, str] | None = db.execute(
+        "SELECT title, body, forms FROM search_index WHERE rowid = :row AND"
+        f" (:row < {DOCUMENTS} OR EXISTS (SELECT 1 {SHOWN} WHERE d.id = :row - {DOCUMENTS}))",
+        {**scope._asdict(), "row": row},
+    ).fetchone()
+    return found
+
+
 def entry(db: Connection, row: int, scope: Scope) -> Entry:
     query = (
         "SELECT 'learning', learning_id, title, '', status, frequency, promoted_to"
         " FROM project_learnings WHERE id = :row"
         if row < DOCUMENTS
         else "SELECT d.type, d.slug || coalesce('/' || node, ''), title, body,"
-        f" iif(f.archived, 'archived', 'active'), NULL, path {_SHOWN}"
+        f" iif(f.archived, 'archived', 'active'), NULL, path {SHOWN}"
         f" WHERE d.id = :row - {DOCUMENTS}"
     )
     found = db.execute(query, {**scope._asdict(), "row": whole(row)}).fetchone()
