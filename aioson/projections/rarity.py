@@ -27,8 +27,8 @@ class Rarity:
         self._learnings, documents = db.execute(
             "SELECT (SELECT coalesce(max(id), 0) FROM project_learnings), count(*) FROM documents"
         ).fetchone()
-        self._entries = self._learnings + documents
-        self._size = max(self._entries, _SMALLEST)
+        self.entries = self._learnings + documents
+        self._size = max(self.entries, _SMALLEST)
         self._counts = {cue: self._count(cue) for cue in dict.fromkeys(cues)}
         self.weights = {
             cue: max(0.0, 1 - log(max(count, 1), self._size)) for cue, count in self._counts.items()
@@ -50,7 +50,7 @@ class Rarity:
         if last > DOCUMENTS:
             query = "SELECT ? + count(*) FROM documents WHERE id <= ?"
             (passed,) = self._db.execute(query, (self._learnings, last - DOCUMENTS)).fetchone()
-        return float(count * self._entries / passed)
+        return float(count * self.entries / passed)
 
     def holders(self) -> list[int]:
         """Rows of the index, by the weight of the rarest cues in them; the newest first in a tie.

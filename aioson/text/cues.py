@@ -28,6 +28,9 @@ _EVERYDAY = frozenset(
     todo todos tudo usa usar vai vamos ver vez vou
     """.split()  # noqa: SIM905
 )
+_IN_ANY_ERROR = frozenset(
+    "code err error errors exception exit fail failed failure fatal found warning".split()  # noqa: SIM905
+)
 _COMPLAINTS = ("err", "fail", "fatal", "panic", "exception", "cannot", "not ", "denied", "invalid")
 _OUTPUT_READ = 100_000
 _LINES_AT_EACH_END = 4
@@ -41,14 +44,14 @@ class Cue(NamedTuple):
     portuguese: str
 
 
-def cues(text: str) -> list[Cue]:
+def cues(text: str, *, is_error: bool = False) -> list[Cue]:
     """Each once, in the order of the text. `AddIndex` gives itself and its parts."""
     words = content_words(text)
     if (parted := split_humps(text)) != text:
         words += content_words(parted)
     found: dict[str, Cue] = {}
     for word in dict.fromkeys(words):
-        if _is_telling(word):
+        if _is_telling(word) and not (is_error and word in _IN_ANY_ERROR):
             parts = word.split()
             cue = Cue(" ".join(map(english_stem, parts)), " ".join(map(portuguese_stem, parts)))
             found.setdefault(cue.english, cue)
@@ -67,7 +70,9 @@ def ends(text: str, size: int) -> str:
 
 def complaints(output: str) -> list[str]:
     """The lines of a command's output that say what went wrong, and its first and last."""
-    lines = list(dict.fromkeys(filter(None, map(str.strip, ends(output, _OUTPUT_READ).split("\n")))))
+    lines = list(
+        dict.fromkeys(filter(None, map(str.strip, ends(output, _OUTPUT_READ).split("\n"))))
+    )
     if len(lines) > 2 * _LINES_AT_EACH_END:
         said = (line for line in lines[1:-1] if any(map(line.lower().__contains__, _COMPLAINTS)))
         chosen = [lines[0], *said, lines[-1]]

@@ -1,39 +1,39 @@
 """How much an entry is about a text, by the words that they share."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
+from itertools import chain, pairwise
 from math import sqrt
 
 from aioson.text.cues import Cue
 
 _SHORT = 40  # terms: a lesson of a few sentences, or the description that opens a rule
+_TOGETHER = 3
 _IN_TEXT = 0.5  # against 1 in the title
 _ALONE = 0.7  # one shared word is often a coincidence
 
 
-def prominence(cues: Collection[Cue], title: str, body: str, forms: str) -> dict[Cue, float]:
-    """From 0 to 1, for each cue that an entry's terms hold. A long text must repeat a word."""
+def prominence(spelt: Mapping[str, Cue], title: str, body: str, forms: str) -> dict[Cue, float]:
+    """From 0 to 1, for each cue that an entry's terms hold. `spelt` has the cues by term.
+
+    A long text holds many words by chance, so it must open with a word, repeat it, or have it
+    close to others of the cues.
+    """
+    has_pairs = not (title.isascii() and body.isascii())  # as an unspaced script is cued
+
+    def held(terms: list[str]) -> list[Cue]:
+        pairs = map(" ".join, pairwise(terms)) if has_pairs else ()
+        return [spelt[term] for term in chain(terms, pairs) if term in spelt]
+
     terms = body.split()
-    heading, opening = f" {title} ", f" {' '.join(terms[:_SHORT])} "
-    in_title, in_body, in_forms = set(title.split()), Counter(terms), Counter(forms.split())
-    held = {*in_title, *in_body, *in_forms}
+    passages = [held(terms[start : start + _SHORT]) for start in range(0, len(terms), _SHORT)]
+    counts = dict.fromkeys(held(forms.split()), 1) | Counter(chain(*passages))
     length = max(1, len(terms) / _SHORT)
-    found = {}
-    for cue in cues:
-        english, portuguese = cue
-        is_pair = " " in english
-        if not is_pair and held.isdisjoint(cue):
-            continue
-        if f" {english} " in heading or f" {portuguese} " in heading:
-            found[cue] = 1.0
-        elif count := (
-            body.count(english) + body.count(portuguese)
-            if is_pair
-            else in_body[english] + in_body[portuguese] or max(in_forms[it] for it in cue)
-        ):
-            opens = f" {english} " in opening or f" {portuguese} " in opening
-            found[cue] = max(count / (count + length), _IN_TEXT * opens)
-    return found
+    found = {cue: count / (count + length) for cue, count in counts.items()}
+    densest = max(map(set, passages), key=len, default=set())
+    for cue in chain(*passages[:1], densest if len(densest) >= _TOGETHER else ()):
+        found[cue] = max(found[cue], _IN_TEXT)
+    return found | dict.fromkeys(held(title.split()), 1.0)
 
 
 def overlap(cues: list[Cue], weights: Mapping[Cue, float], held: Mapping[Cue, float]) -> float:
