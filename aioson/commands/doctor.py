@@ -31,7 +31,9 @@ def run(core: Core, args: Namespace) -> Reply:
 def _lines(diagnosis: Diagnosis) -> Iterator[str]:
     for check in diagnosis.checks:
         if check.ok:
-            yield terminal.coloured("green", "[OK]", f" {check.id}")
+            yield terminal.coloured(
+                "green", "[OK]", f" {check.id}" + (f" ({check.detail})" if check.detail else "")
+            )
             continue
         colour, mark = ("yellow", "[WARN]") if check.severity == "warning" else ("red", "[ERROR]")
         yield terminal.coloured(colour, mark, f" {check.id} ({check.detail})")

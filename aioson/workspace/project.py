@@ -86,6 +86,11 @@ class Project(NamedTuple):
             raise NotFound("path_not_found", f"the project {self.root} was moved or deleted")
 
     @property
+    def vectors(self) -> str:
+        """The cache for recall by meaning."""
+        return self.beside_store("vectors.sqlite")
+
+    @property
     def move_lock(self) -> str:
         return self.beside_store("events.lock")
 

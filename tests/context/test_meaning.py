@@ -97,7 +97,7 @@ def test_an_edit_leaves_no_stale_answer(project, model):
         assert not memory.recall(task=BY_MEANING).items
 
 
-def test_fill_and_forget(project, model):
+def test_vectors_are_private_and_a_redaction_clears_them(project, model):
     project.learn(LESSON)
     project.learn("Mock the clock")
     os.chmod(project / STORE, 0o600)
@@ -105,7 +105,7 @@ def test_fill_and_forget(project, model):
         meaning.fill(db, find_project(project.root), lambda items, label, total: items)
     assert count(project) == 2 and b"cents" not in (project / CACHE).read_bytes()
     assert stat.S_IMODE((project / CACHE).stat().st_mode) == 0o600
-    meaning.forget(find_project(project.root))
+    project.run("events:redact", "--reason=r", stdin="integer cents")
     assert not list((project / CACHE).parent.glob("vectors*"))
 
 

@@ -1,9 +1,7 @@
 """Recall by meaning: whether it is in use, and how near each entry is to a task."""
 
-import os
 import time
 from collections.abc import Iterable
-from contextlib import suppress
 from sqlite3 import Connection
 
 from aioson.errors import AiosonError
@@ -15,7 +13,6 @@ from aioson.text.fields import Notice
 from aioson.workspace.config import load_config
 from aioson.workspace.project import Project
 
-CACHE = "vectors.sqlite"
 _NEWEST = 1000  # learnings; an older one is compared only if it shares a rare word with the task
 _SECONDS_TO_FILL = 0.6
 
@@ -50,14 +47,7 @@ def fill(db: Connection, project: Project, progress: Progress) -> None:
         def counted(missing: list[str]) -> Iterable[str]:
             return progress(missing, "embedding", len(missing))
 
-        vectors.of(project.beside_store(CACHE), project.store_mode, load(files), texts, counted)
-
-
-def forget(project: Project) -> None:
-    """Delete every vector, since one says something of its text. Recall makes the rest again."""
-    for suffix in ("-journal", ""):
-        with suppress(FileNotFoundError):
-            os.remove(project.beside_store(CACHE + suffix))
+        vectors.of(project.vectors, project.store_mode, load(files), texts, counted)
 
 
 def similarities(
@@ -72,7 +62,7 @@ def similarities(
         from aioson.memory.context.model import load
 
         model = load(files)
-        cache = project.beside_store(CACHE)
+        cache = project.vectors
         known = vectors.of(cache, project.store_mode, model, texts, _for_a_while)
         wanted = model.embed(task)
     except (AiosonError, ImportError) as error:

@@ -6,6 +6,7 @@ from sqlite3 import Connection
 
 from aioson.errors import InvalidInput
 from aioson.events.event import Data
+from aioson.memory.context import meaning
 from aioson.memory.doctor.check import Check, check, failure
 from aioson.memory.doctor.loop import Totals
 from aioson.memory.files.reconcile import find_drift
@@ -88,6 +89,11 @@ def unknown_loads(db: Connection, tree: Tree, found: list[File], totals: Totals)
         "loaded, but there is no such file",
         f"aioson events:log --subject={subject}",
     )
+
+
+def recall(project: Project) -> Check:
+    """It never fails: recall by words is a sound choice."""
+    return Check("aioson:recall", True, "warning", [], meaning.status(project)[1], None)
 
 
 def anchors(db: Connection, project: Project) -> Check:

@@ -35,7 +35,7 @@ def doctor(core: Core, *, strict: bool = False) -> Diagnosis:
             checks = [*_checks_of_log(db, project, config), storage.store()]
     except (StoreError, BrokenChain) as error:
         checks = [storage.store(error)]
-    checks += (config_check, storage.hook(project))
+    checks += (config_check, contents.recall(project), storage.hook(project))
     if find_project().root != project.root:
         checks = [_pointed_at(project, it) for it in checks]
     is_well = all(it.ok or (it.severity == "warning" and not strict) for it in checks)

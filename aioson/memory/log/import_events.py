@@ -15,6 +15,7 @@ from aioson.events.store import Store
 from aioson.memory.core import actors, safety_copy
 from aioson.memory.core.core import Core
 from aioson.memory.core.unit import Progress, Unit
+from aioson.memory.log.redact import scrub
 from aioson.text import times
 from aioson.workspace import changes
 
@@ -53,7 +54,7 @@ def import_events(core: Core, file: IO[bytes], *, replace: bool = False) -> Impo
             before = unit.head.sequence
             has_redacted = _extend(unit, export)
         if has_redacted:
-            unit.store.scrub()
+            scrub(core, unit.store)
     return Imported(unit.head.sequence - before, unit.head.sequence, unit.head.hash, [])
 
 

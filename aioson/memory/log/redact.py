@@ -1,8 +1,9 @@
 """Removes a text from everything that we keep."""
 
 import glob
+import os
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 
 from aioson.errors import AiosonError, explained
@@ -48,11 +49,19 @@ def redact(core: Core, text: str, reason: str, *, dry_run: bool = False) -> Reda
         elif core.stored():
             with core.write() as unit:
                 result = _redact_log(unit, redactor, act)
-            unit.store.scrub()
+            scrub(core, unit.store)
         for path in () if dry_run else list(_other_copies(core.project)):
             _redact_copy(core, path, redactor, act)
         holding = holders.files_holding(core.project, redactor.needle, with_copies=not dry_run)
     return replace(result, files=holding, dry_run=dry_run)
+
+
+def scrub(core: Core, store: Store) -> None:
+    """Leave no trace of what was redacted. A vector is one, and recall makes the rest again."""
+    for suffix in ("-journal", ""):
+        with suppress(FileNotFoundError):
+            os.remove(core.project.vectors + suffix)
+    store.scrub()
 
 
 def _find(redactor: Redactor, lines: Iterator[tuple[int, bytes]]) -> Redaction:
