@@ -8,9 +8,10 @@ import sys
 def main() -> None:
     gc.disable()  # imports make many objects and no garbage; `cli` turns it on again
     if sys.argv[1:2] == ["hook"] and not {"-h", "--help"}.intersection(sys.argv):
-        from aioson.agents.hook import handle_stdin
+        from aioson.agents.hook.main import handle_stdin
 
-        handle_stdin()
+        words = " ".join(sys.argv[2:]).replace("=", " ").split()
+        handle_stdin(words[words.index("--client") + 1] if "--client" in words[:-1] else None)
         code = 0
     else:
         from aioson.cli import run

@@ -1,4 +1,4 @@
-"""Creates what a new project needs."""
+"""Creates what a new project needs, and sets up coding agents."""
 
 import os
 import shutil
@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import orjson
 
-from aioson.agents import claude as claude_settings
+from aioson.agents.clients import CLIENTS, PROGRAM, Client
+from aioson.agents.setup.plan import plan
 from aioson.memory.core.core import Core
 from aioson.text.targets import FOLDERS
 from aioson.workspace import changes, config, devlogs, features
@@ -25,44 +26,72 @@ class Initialised:
     root: str
     created: list[str]
     updated: list[str]
+    removed: list[str]
     dry_run: bool = False
 
 
-def init(core: Core, *, claude: bool = False, dry_run: bool = False) -> Initialised:
-    """Create what is missing and change nothing else. `claude` also wires up Claude Code."""
+def init(
+    core: Core,
+    *,
+    claude: bool = False,
+    codex: bool = False,
+    gemini: bool = False,
+    copilot: bool = False,
+    cursor: bool = False,
+    opencode: bool = False,
+    remove: bool = False,
+    dry_run: bool = False,
+) -> Initialised:
+    """Create what is missing, and set up the agents that are named.
+
+    `remove` takes our entries out of those agents' files, or of all, and leaves the memory.
+    """
     project = core.project
+    named = (claude, codex, gemini, copilot, cursor, opencode)
+    clients = [it for it, is_named in zip(CLIENTS.values(), named, strict=True) if is_named]
 
     def exists(path: str) -> bool:
         return os.path.lexists(project.join(path))
 
     with core.explained():
-        writes = {path: content for path, content in _FILES.items() if not exists(path)}
-        for path in claude_settings.EDITS if claude else ():  # both are parsed before any write
-            if content := claude_settings.edited(project, path):
-                writes[path] = content
-        folders = [f"{folder}/" for folder in _FOLDERS if not exists(folder)]
-        created = folders + [path for path in writes if not exists(path)]
-        result = Initialised(project.root, created, list(filter(exists, writes)), dry_run)
+        if remove:
+            folders, files = [], plan(project, clients or [*CLIENTS.values()], False, core.notice)
+        else:
+            folders = [f"{folder}/" for folder in _FOLDERS if not exists(folder)]
+            files = {path: content for path, content in _FILES.items() if not exists(path)}
+            files |= plan(project, clients, True, core.notice)
+        result = Initialised(
+            project.root,
+            created=folders + [path for path in files if not exists(path)],
+            updated=[path for path in files if exists(path) and files[path] is not None],
+            removed=[path for path in files if files[path] is None],
+            dry_run=dry_run,
+        )
         if not dry_run:
-            _write(project, folders, writes)
-    if claude:
-        _warn_of_missing_programs(core)
+            _write(project, folders, files)
+    if clients and not remove:
+        _advise(core, clients)
     return result
 
 
-def _write(project: Project, folders: list[str], writes: dict[str, bytes]) -> None:
+def _write(project: Project, folders: list[str], files: dict[str, bytes | None]) -> None:
     for folder in folders:
         os.makedirs(project.join(folder), exist_ok=True)
-    for path, content in writes.items():
-        changes.write(project.join(path), [content], replace=True)
+    for path, content in files.items():
+        if content is None:
+            os.unlink(project.join(path))
+            changes.prune_empty_folders(project.join(path), project.root)
+        else:
+            changes.write(project.join(path), [content], replace=True)
 
 
-def _warn_of_missing_programs(core: Core) -> None:
+def _advise(core: Core, clients: list[Client]) -> None:
     from importlib.util import find_spec
 
-    if not shutil.which(claude_settings.PROGRAM):
-        core.notice(
-            f"`{claude_settings.PROGRAM}` is not on this PATH, and Claude Code needs it there"
-        )
+    if not shutil.which(PROGRAM):
+        core.notice(f"`{PROGRAM}` is not on this PATH, and {clients[0].title} needs it there")
     if not find_spec("mcp"):
         core.notice("the MCP server needs the extra `mcp`: install aioson as `aioson[mcp]`")
+    for client in clients:
+        if client.advice:
+            core.notice(client.advice)

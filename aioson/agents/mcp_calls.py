@@ -2,7 +2,8 @@
 
 import inspect
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
+from contextvars import ContextVar
 from functools import wraps
 from threading import Event
 from typing import Any
@@ -13,20 +14,22 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from aioson import waiting
-from aioson.agents import replies
+from aioson.agents import mcp_caller, replies
+from aioson.agents.clients import CALLER, PROGRAM
 from aioson.errors import AiosonError, InvalidInput
 from aioson.memory.core.core import Core
 from aioson.memory.core.pool import Pool
 from aioson.text import fields
 from aioson.version import VERSION
 
+_caller: ContextVar[mcp_caller.Caller] = ContextVar("caller")
+
 
 class Server(MCPServer):
     def __init__(self, core: Core, instructions: str) -> None:
-        super().__init__(
-            "aioson-memory", instructions=instructions, version=VERSION, log_level="WARNING"
-        )
+        super().__init__(PROGRAM, instructions=instructions, version=VERSION, log_level="WARNING")
         self._pool = Pool(core)
+        self._stranger = mcp_caller.unannounced()
         self._parameters: dict[str, dict[str, Any]] = {}
 
     def operation(self, title: str, hints: ToolAnnotations) -> Callable[[Callable[..., Any]], None]:
@@ -44,7 +47,7 @@ class Server(MCPServer):
                     is_over.set()
 
             signature = inspect.signature(function)
-            offered = list(signature.parameters.values())[1:]
+            offered = list(signature.parameters.values())[2:]  # after the core and the caller
             tool.__dict__["__signature__"] = signature.replace(parameters=offered)
             self.tool(title=title, annotations=hints)(tool)
 
@@ -52,9 +55,13 @@ class Server(MCPServer):
 
     def _run(self, function: Callable[..., Any], arguments: dict[str, Any], is_over: Event) -> Any:
         waiting.is_cancelled.set(is_over.is_set)
+        caller = _caller.get()
         try:
             with self._pool.lent() as core:
-                return function(core, **arguments)
+                if not (tree := caller.other_tree(core.project)):
+                    return function(core, caller, **arguments)
+                with closing(core.at(tree)) as there:
+                    return function(there, caller, **arguments)
         except AiosonError as error:
             raise ToolError(f"{error.reason}: {replies.clip(error.message)}") from None
 
@@ -62,6 +69,8 @@ class Server(MCPServer):
         if not self._parameters:
             tools = await self.list_tools()
             self._parameters = {it.name: it.input_schema["properties"] for it in tools}
+        arguments, meta = dict(arguments), context and context.request_context.meta
+        _caller.set(mcp_caller.announced(arguments.pop(CALLER, None), meta) or self._stranger)
         if name in self._parameters:
             arguments = _as_meant(arguments, self._parameters[name])
         return await super().call_tool(name, arguments, context)

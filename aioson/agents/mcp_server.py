@@ -1,20 +1,20 @@
-"""The MCP server's tools: what an agent may do, over stdio. One process is one session."""
+"""The MCP server's tools: what an agent may do, over stdio."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
-from uuid import uuid4
 
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from aioson.agents import replies
+from aioson.agents.mcp_caller import Caller
 from aioson.agents.mcp_calls import Server
 from aioson.errors import Refused, unless_unwritable
 from aioson.memory.audit.history import History, history
 from aioson.memory.audit.list_items import Item, list_items
-from aioson.memory.context.load import load
-from aioson.memory.context.read import read
+from aioson.memory.context.read import read, record_given
+from aioson.memory.context.recall import BUDGET, Recall, recall
 from aioson.memory.context.search import Found, search
 from aioson.memory.core.core import Core
 from aioson.memory.learnings.add import Added, add_learning
@@ -24,15 +24,16 @@ from aioson.workspace.project import home
 
 Limit = Annotated[int, Field(ge=1, le=MAX_LIMIT)]
 Offset = Annotated[int, Field(ge=0, description="The `next_offset` of the last reply, to go on")]
-Agent = Annotated[str, Field(description="Your role, such as dev or qa")]
+Agent = Annotated[str | None, Field(description="Your role, such as dev or qa")]
+Files = Annotated[list[str] | None, Field(description="Paths of files in the project")]
 Feature = Annotated[str | None, Field(description="Slug of the feature that you are working on")]
 Name = Annotated[
     str, Field(description="rule:<slug>, brain:<slug>, learning:<id>, an id or a path")
 ]
 
 _INSTRUCTIONS = (
-    "This project's memory. Search it before you decide how to do something, load the rules that "
-    "apply, and add each lesson that a later session should know."
+    "This project's memory. Recall or search before you decide how to do something, load the "
+    "rules that apply, and add each lesson that a later session should know."
 )
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 # A search or a load changes no content, but each one adds an event to the log.
@@ -76,11 +77,43 @@ def build(core: Core) -> Server:
             "its path: `aioson-memory mcp PATH`",
         )
     server = Server(core, _INSTRUCTIONS)
-    session_id = f"mcp-{uuid4()}"
+
+    @server.operation("Recall what bears on the work", _APPENDS)
+    def memory_recall(
+        core: Core,
+        caller: Caller,
+        task: Annotated[str | None, Field(description="What you are about to do")] = None,
+        files: Files = None,
+        error: Annotated[str | None, Field(description="The output of what failed")] = None,
+        agent: Agent = None,
+        budget: Annotated[int, Field(ge=1, le=BUDGET, description="In characters")] = BUDGET,
+        fresh: Annotated[bool, Field(description="Your context was compacted or cleared")] = False,
+    ) -> Recall:
+        """Rules and notes for a task, files or an error; with none of them, the briefing.
+
+        An empty `text` means that nothing bears on it, or that you have been told already.
+        """
+        found = recall(
+            core,
+            task=task,
+            files=files or (),
+            error=error,
+            agent=agent or caller.role,
+            client=caller.name,
+            session_id=caller.session,
+            subagent=caller.subagent,
+            budget=budget,
+            fresh=fresh,
+        )
+        # The text is on record, and so goes whole. Only the list of its items may be cut.
+        return replies.page(
+            len(found.items), 0, lambda part, rest: replace(found, items=found.items[part])
+        )
 
     @server.operation("Search the memory", _APPENDS)
     def memory_search(
         core: Core,
+        caller: Caller,
         query: Annotated[
             str, Field(description="Words or a whole question, in English or Portuguese")
         ],
@@ -98,7 +131,7 @@ def build(core: Core) -> Server:
             surface=surface,
             include_archived=include_archived,
             match=match,
-            session_id=session_id,
+            session_id=caller.session,
         )
         hits = replies.clipped(found.results + found.closest)
 
@@ -112,26 +145,42 @@ def build(core: Core) -> Server:
 
     @server.operation("Load a rule, brain or learning", _APPENDS)
     def context_load(
-        core: Core, target: Name, agent: Agent = "mcp", feature: Feature = None, offset: Offset = 0
+        core: Core,
+        caller: Caller,
+        target: Name,
+        agent: Agent = None,
+        feature: Feature = None,
+        offset: Offset = 0,
     ) -> Context:
         """Return the whole text of a rule, a brain, a brain's node or a learning."""
         named, text = read(core, target)
-        if named.type != "learning" and not offset:
-            with unless_unwritable():
-                load(core, str(named), agent, feature=feature, session_id=session_id)
-        return replies.page(
+        page = replies.page(
             len(text), offset, lambda part, rest: Context(str(named), True, text[part], rest)
         )
+        with unless_unwritable():
+            record_given(
+                core,
+                named,
+                page.text,
+                agent or caller.name,
+                feature=feature,
+                session_id=caller.session,
+                subagent=caller.subagent,
+                is_start=not offset,
+            )
+        return page
 
     @server.operation("Add a learning", _ADDS)
     def learning_add(
         core: Core,
+        caller: Caller,
         title: Annotated[str, Field(description="The lesson, as one sentence")],
         evidence: Annotated[str | None, Field(description="What happened that shows it")] = None,
         type: LearningType = "process",
         id: Annotated[str | None, Field(description="To add to a learning that you found")] = None,
         feature: Feature = None,
-        agent: Agent = "mcp",
+        agent: Agent = None,
+        files: Files = None,
     ) -> Added:
         """Record a lesson. One that several sessions record becomes a rule at the next close."""
         return add_learning(
@@ -141,13 +190,15 @@ def build(core: Core) -> Server:
             type=type,
             id=id,
             feature=feature,
-            session_id=session_id,
-            agent=agent,
+            session_id=caller.session,
+            agent=agent or caller.name,
+            files=files or (),
         )
 
     @server.operation("List the memory", _READS)
     def memory_list(
         core: Core,
+        caller: Caller,
         type: TargetType | None = None,
         status: Status | None = None,
         limit: Limit = 100,
@@ -162,7 +213,9 @@ def build(core: Core) -> Server:
         )
 
     @server.operation("Tell a target's history", _READS)
-    def memory_history(core: Core, id: Name, diff: bool = False, offset: Offset = 0) -> HistoryPage:
+    def memory_history(
+        core: Core, caller: Caller, id: Name, diff: bool = False, offset: Offset = 0
+    ) -> HistoryPage:
         """Tell when a target was created, changed, archived or restored, by whom and why."""
         life = history(core, id, diff=diff)
         rows = [*life.entries, *life.loads]

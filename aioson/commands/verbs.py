@@ -46,8 +46,8 @@ GROUPS = {
         "events:adopt": "bring in the Node tool's history",
     },
     "Set up": {
-        "init": "prepare a project, and Claude Code",
-        "hook": "record loads from Claude Code's hook events",
+        "init": "prepare a project, and set up coding agents",
+        "hook": "recall and record on a coding agent's hook events",
         "mcp": "serve the memory to agents over MCP",
         "completion": "print the tab completion for a shell",
     },

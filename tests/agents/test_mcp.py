@@ -7,6 +7,7 @@ from contextlib import closing
 
 import pytest
 
+from aioson.agents.clients import TOOLS
 from tests.support import STORE, jsonl
 
 
@@ -16,12 +17,14 @@ def test_the_tools_are_typed_honest_and_for_agents_only(project):
 
     tools = project.serve(conversation)
     assert {it.name: it.annotations.read_only_hint for it in tools} == {
+        "memory_recall": False,
         "memory_search": False,
         "context_load": False,
         "learning_add": False,
         "memory_list": True,
         "memory_history": True,
     }
+    assert tuple(it.name for it in tools) == TOOLS
     assert all(it.output_schema["properties"] and it.description for it in tools)
 
 
@@ -167,3 +170,49 @@ def test_the_server_refuses_the_home_folder(own_home):
     done = subprocess.run(["aioson", "mcp"], cwd=own_home, input=b"", capture_output=True)
     assert (done.returncode, b"no project" in done.stderr) == (1, True)
     assert not (own_home / ".aioson").exists()
+
+
+def test_recall_tells_a_session_once_and_a_lesson_can_be_anchored(project):
+    async def conversation(client, call):
+        await call("learning_add", title="Pears ripen late", files=["src/a.py"])
+        first = await call("memory_recall", files="src/a.py")
+        assert [it["id"] for it in first["items"]] == ["pears-ripen-late"]
+        again = await call("memory_recall", files=["src/a.py"])
+        assert (again["text"], again["already_told"]) == ("", 1)
+        assert (await call("memory_recall", files=["src/a.py"], fresh=True))["text"]
+        return first["text"]
+
+    assert project.serve(conversation) == project.events("*delivered")[0].data["text"]
+    assert project.events("learning_*")[0].data["actor"] == "agent:mcp"
+
+
+def test_a_briefing_goes_whole_however_many_items_it_has(project):
+    for number in range(400):
+        project.rule(f"r{number}", '""""""')
+    reply = project.serve(lambda client, call: call("memory_recall"))
+    delivered = project.events("*delivered")[0].data
+    assert reply["text"] == delivered["text"] and len(reply["items"]) < len(delivered["items"])
+
+
+def test_each_call_names_its_session_through_the_hook_or_the_request(project):
+    async def conversation(client, call):
+        for session in ("before", "after"):
+            await call("learning_add", title="Pears", _caller={"session": session})
+        await client.call_tool("learning_add", {"title": "Pears"}, meta={"sessionId": "thread"})
+        await call("learning_add", title="Pears")
+
+    project.serve(conversation, env={"COPILOT_AGENT_SESSION_ID": "starter"})
+    sessions = [it["session"] for it in project.json("context:history")["sessions"]]
+    assert sessions == ["starter", "thread", "after", "before"]
+
+
+def test_the_server_follows_into_a_worktree_but_not_into_another_project(repository, empty):
+    side = repository.worktree()
+    side.rule("auth", "The tree's own.")
+    empty.rule("auth", "A stranger's.")
+
+    async def conversation(client, call):
+        callers = [{"session": "s", "cwd": str(it)} for it in (side / ".aioson", empty.root)]
+        return [(await call("context_load", target="auth", _caller=it))["text"] for it in callers]
+
+    assert repository.serve(conversation) == ["The tree's own.", "Check the audience.\n"]

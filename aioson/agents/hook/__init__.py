@@ -1,0 +1,1 @@
+"""One hook for every agent. It runs for each file and command, so it imports late."""

@@ -1,0 +1,61 @@
+"""The writes that must not be lost. As a program, it waits its turn for those on its input."""
+
+import json
+import os
+import sys
+from contextlib import closing
+from typing import NamedTuple
+
+from aioson.agents.hook.failures import record_failure
+from aioson.memory.context.instructions import note_instructions
+from aioson.memory.context.load import load
+from aioson.memory.files.catch_up import catch_up
+from aioson.memory.wiring import open_project
+from aioson.text.vocabulary import TARGET_TYPES
+from aioson.waiting import WRITER_WAIT
+from aioson.workspace.project import project_at
+
+
+class Chore(NamedTuple):
+    what: str  # load, instructions or catch_up
+    root: str
+    subject: str = ""
+    agent: str = ""
+    session: str | None = None
+    subagent: str | None = None
+
+
+def do(chore: Chore, wait: float) -> None:
+    what, root, subject, agent, session, subagent = chore
+    with closing(open_project(project_at(root), lambda text: None)) as core:
+        if what == "load":
+            load(core, subject, agent, session_id=session, subagent=subagent, wait=wait)
+        elif what == "instructions":
+            note_instructions(core, subject, agent=agent, session_id=session, wait=wait)
+        else:
+            catch_up(core, TARGET_TYPES, wait)
+
+
+def do_later(chores: list[Chore]) -> None:
+    """In a process that holds none of the agent's pipes, and that outlives the agent."""
+    import subprocess
+
+    process = subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__],  # -P: no module of the project's is imported
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        cwd=os.path.abspath(os.sep),
+        start_new_session=True,
+    )
+    assert process.stdin
+    with process.stdin as pipe:
+        pipe.write(json.dumps(chores).encode())
+
+
+if __name__ == "__main__":
+    for each in map(Chore._make, json.load(sys.stdin)):
+        try:
+            do(each, WRITER_WAIT)
+        except Exception as error:
+            record_failure(each.root, error)

@@ -1,0 +1,1 @@
+"""Puts our entries into each agent's own files, and takes them out again."""
