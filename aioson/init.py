@@ -4,10 +4,10 @@ import os
 import shutil
 from dataclasses import dataclass
 
-import orjson
-
 from aioson.agents.clients import CLIENTS, PROGRAM, Client
 from aioson.agents.setup.plan import plan
+from aioson.errors import AiosonError, InvalidInput
+from aioson.memory.context import meaning
 from aioson.memory.core.core import Core
 from aioson.text.targets import FOLDERS
 from aioson.workspace import changes, config, devlogs, features
@@ -16,7 +16,7 @@ from aioson.workspace.project import Project
 _FOLDERS = (FOLDERS["rule"], FOLDERS["brain"], devlogs.DEVLOGS)
 _FILES = {
     features.PATH: features.EMPTY.encode(),
-    config.PATH: orjson.dumps(config.Config()._asdict(), option=orjson.OPT_INDENT_2) + b"\n",
+    config.PATH: config.render(config.Config()._asdict()),
     ".aioson/runtime/.gitignore": b"*\n",
 }
 
@@ -39,11 +39,13 @@ def init(
     copilot: bool = False,
     cursor: bool = False,
     opencode: bool = False,
+    model: str | None = None,
     remove: bool = False,
     dry_run: bool = False,
 ) -> Initialised:
     """Create what is missing, and set up the agents that are named.
 
+    With the extra `semantic`, it fetches the sentence model; `model` names another, or a folder.
     `remove` takes our entries out of those agents' files, or of all, and leaves the memory.
     """
     project = core.project
@@ -53,6 +55,7 @@ def init(
     def exists(path: str) -> bool:
         return os.path.lexists(project.join(path))
 
+    has_model = False
     with core.explained():
         if remove:
             folders, files = [], plan(project, clients or [*CLIENTS.values()], False, core.notice)
@@ -60,6 +63,9 @@ def init(
             folders = [f"{folder}/" for folder in _FOLDERS if not exists(folder)]
             files = {path: content for path, content in _FILES.items() if not exists(path)}
             files |= plan(project, clients, True, core.notice)
+            if model is not None:
+                files |= config.changed(project, semantic_model=model.strip())
+            has_model = not dry_run and _fetch(core, model)
         result = Initialised(
             project.root,
             created=folders + [path for path in files if not exists(path)],
@@ -69,9 +75,25 @@ def init(
         )
         if not dry_run:
             _write(project, folders, files)
+    if has_model and core.stored():
+        with core.read() as db:
+            meaning.fill(db, project, core.progress)
     if clients and not remove:
         _advise(core, clients)
     return result
+
+
+def _fetch(core: Core, model: str | None) -> bool:
+    """Only a model that was asked for by name must be there."""
+    try:
+        meaning.fetch(core.project, model, core.notice)
+    except AiosonError as error:
+        if model:
+            raise
+        if error.reason != "extra_missing" and not isinstance(error, InvalidInput):
+            core.notice(f"recall goes by words for now: {error}")
+        return False
+    return True
 
 
 def _write(project: Project, folders: list[str], files: dict[str, bytes | None]) -> None:

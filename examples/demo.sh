@@ -6,8 +6,8 @@ trap 'rm -rf "$work"' EXIT
 cp -R "$(dirname "$0")/shop" "$work/shop"
 cd "$work/shop"
 # The demo plays the person too, even if an agent runs it.
-unset AIOSON_RUNTIME_HOOK CLAUDE_CODE_SESSION_ID CLAUDE_CODE_CHILD_SESSION CODEX_THREAD_ID \
-  COPILOT_AGENT_SESSION_ID COPILOT_CLI GEMINI_CLI OPENCODE
+unset AIOSON_RUNTIME_HOOK CLAUDE_CODE_SESSION_ID CLAUDE_CODE_CHILD_SESSION CODEX_SESSION_ID \
+  CODEX_THREAD_ID COPILOT_AGENT_SESSION_ID COPILOT_CLI GEMINI_CLI OPENCODE
 
 say() { printf '\n# %s\n' "$1"; }
 show() { printf '$ %s\n' "$1"; eval "$1" 2>&1; }

@@ -21,6 +21,7 @@ def own_home(tmp_path_factory, monkeypatch):
         if name.startswith(("GIT_", "XDG_", "AIOSON_RUNTIME", "NO_COLOR", *MARKERS)):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")  # or else each `init` would fetch the model
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     return home
 

@@ -19,6 +19,11 @@ def arguments(parser: ArgumentParser) -> None:
     for name, client in CLIENTS.items():
         parser.add_argument(f"--{name}", action="store_true", help=f"set up {client.title} too")
     parser.add_argument(
+        "--model",
+        metavar="NAME",
+        help="the sentence model for the extra `semantic`: a hub name or a folder",
+    )
+    parser.add_argument(
         "--remove",
         action="store_true",
         help="take our entries out of the named agents' files, or of all; the memory stays",
@@ -28,7 +33,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(core: Core, args: Namespace) -> Reply:
     named = {name: getattr(args, name) for name in CLIENTS}
-    done = init(core, **named, remove=args.remove, dry_run=args.dry_run)
+    done = init(core, **named, model=args.model, remove=args.remove, dry_run=args.dry_run)
     changed = {"created": done.created, "updated": done.updated, "removed": done.removed}
     lines = [f"{verb} {path}" for verb, paths in changed.items() for path in paths]
     if args.remove:

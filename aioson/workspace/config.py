@@ -4,6 +4,8 @@ import os
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+import orjson
+
 from aioson.errors import InvalidInput
 from aioson.text import frontmatter, problems
 from aioson.text.jsonl import lower_keys, parse_document
@@ -28,9 +30,27 @@ def _broken(problem: str) -> InvalidInput:
 
 
 def load_config(project: Project) -> Config:
+    given = lower_keys(_written(project))
+    return Config(**{key: _checked(key, given[key]) for key in Config._fields if key in given})
+
+
+def render(settings: dict[str, Any]) -> bytes:
+    return orjson.dumps(settings, option=orjson.OPT_INDENT_2) + b"\n"
+
+
+def changed(project: Project, **settings: str) -> dict[str, bytes]:
+    """The file with these settings and all its others, unless it has them already."""
+    if settings.items() <= load_config(project)._asdict().items():
+        return {}
+    written = _written(project) or Config()._asdict()
+    others = {key: value for key, value in written.items() if key.strip().lower() not in settings}
+    return {PATH: render(others | settings)}
+
+
+def _written(project: Project) -> dict[str, Any]:
     path = project.join(PATH)
     if not os.path.exists(path):
-        return Config()
+        return {}
     try:
         text = read(path).text.strip() or "{}"
         if why := problems.in_text(text):
@@ -40,8 +60,7 @@ def load_config(project: Project) -> Config:
         raise _broken(str(error)) from None
     if not isinstance(written, dict):
         raise _broken("must hold a JSON object")
-    given = lower_keys(written)
-    return Config(**{key: _checked(key, given[key]) for key in Config._fields if key in given})
+    return written
 
 
 def _checked(key: str, value: Any) -> Any:

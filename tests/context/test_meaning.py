@@ -145,3 +145,22 @@ def test_threads_and_processes_share_the_cache(project, model):
         threads = list(pool.map(lambda _: memory.recall(task=BY_MEANING).items[0].id, range(9)))
     assert [it.result() for it in processes] == [[id]] * 3 and threads == [id] * 9
     assert count(project) == 1
+
+
+def test_init_takes_a_folder_saves_it_and_fills_the_cache(project, model):
+    project.write(".aioson/config/learning-loop.json", '{"Timeout_ms": 9000, "theirs": 1}')
+    project.learn("Refunds need an idempotency key")
+    assert project.json("init", f"--model={model}")["updated"] == [CONFIG]
+    assert json.loads((project / CONFIG).read_text()) == {
+        "Timeout_ms": 9000,
+        "theirs": 1,
+        "semantic_model": str(model),
+    }
+    assert count(project) == 1
+    assert project.json("init", f"--model={model}")["updated"] == []
+
+
+def test_init_needs_only_a_model_that_was_named(project, fetched):
+    assert "recall goes by words for now" in project.run("init").err
+    assert project.refusal("init", "--model=nobody/nothing")[0] == "model_not_fetched"
+    assert "nobody" not in (project / CONFIG).read_text()

@@ -118,5 +118,6 @@ def step(event: Event) -> Step:
     elif event.type in catalog.LOADED.values():
         made.what = "loaded"
     else:
+        made.agent = next((it.get("agent") for it in data.get("sessions", [])), None)
         made.text = "\n\n".join(filter(None, (data.get("title"), data.get("evidence")))) or None
     return made

@@ -19,7 +19,7 @@ _SECONDS_TO_FILL = 0.6
 
 def fetch(project: Project, model: str | None, notice: Notice) -> str:
     """Download the model unless it is at hand, and try it. Gives the value for the setting."""
-    name = model or load_config(project).semantic_model
+    name = load_config(project).semantic_model if model is None else model.strip()
     files = model_files.fetch(project, name, notice)
     from aioson.memory.context.model import load
 

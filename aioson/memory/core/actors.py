@@ -11,6 +11,7 @@ GUARD = "AIOSON_RUNTIME_HOOK"
 # What agents set in their shells. CLAUDECODE is no marker: a person's IDE terminal has it too.
 _SESSIONS = {
     "CLAUDE_CODE_SESSION_ID": "claude",
+    "CODEX_SESSION_ID": "codex",  # the same in a subagent, whose thread is its own
     "CODEX_THREAD_ID": "codex",
     "COPILOT_AGENT_SESSION_ID": "copilot",
 }
