@@ -29,8 +29,10 @@ from aioson.memory.learnings.add_file import add_learnings
 from aioson.memory.learnings.close import close_feature
 from aioson.memory.learnings.curate import edit_learning, merge_learnings
 from aioson.memory.learnings.devlogs import process_devlogs
+from aioson.memory.learnings.dispute import dispute
 from aioson.memory.learnings.distill import distill
 from aioson.memory.learnings.promote import promote
+from aioson.memory.learnings.review import keep, review, tell_apart
 from aioson.memory.learnings.show import export_learnings, list_learnings, show_learning
 from aioson.memory.log.export import events, export, tail
 from aioson.memory.log.import_events import import_events
@@ -102,10 +104,14 @@ class Memory:
 
     add_learning = _method(add_learning)
     add_learnings = _method(add_learnings)
+    dispute = _method(dispute)
     process_devlogs = _method(process_devlogs)
     close_feature = _method(close_feature)
     distill = _method(distill)
 
+    review = _method(review)
+    keep = _method(keep)
+    tell_apart = _method(tell_apart)
     list_learnings = _method(list_learnings)
     export_learnings = _stream(export_learnings)
     show_learning = _method(show_learning)

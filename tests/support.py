@@ -4,10 +4,13 @@ import asyncio
 import hashlib
 import json
 import os
+import pty
 import resource
+import select
 import sqlite3
 import subprocess
 import sys
+import termios
 from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
@@ -65,6 +68,32 @@ def obeying_permissions():
         import ctypes
 
         assert ctypes.CDLL(None).prctl(24, 1, 0, 0, 0) == 0  # PR_CAPBSET_DROP
+
+
+class Terminal:
+    def __init__(self, folder, *command, **env):
+        self.end, inner = pty.openpty()
+        termios.tcsetwinsize(inner, (40, 200))
+        env = {**os.environ, "TERM": "xterm", **env}
+        self.process = subprocess.Popen(
+            command, cwd=folder.root, env=env, preexec_fn=lambda: os.login_tty(inner)
+        )
+        os.close(inner)
+
+    def type(self, keys):
+        os.write(self.end, keys.encode())
+
+    def read(self, until=None):
+        shown = b""
+        while not (until and shown.endswith(until.encode())):
+            assert select.select([self.end], [], [], 20)[0], shown
+            try:
+                shown += os.read(self.end, 1)
+            except OSError:  # the process has ended
+                break
+            if shown.endswith(b"\x1b[6n"):  # a program asks where the cursor is
+                self.type("\x1b[1;1R")
+        return shown.decode()
 
 
 class Folder:

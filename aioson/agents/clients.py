@@ -7,6 +7,7 @@ TOOLS = (
     "memory_search",
     "context_load",
     "learning_add",
+    "learning_dispute",
     "memory_list",
     "memory_history",
 )

@@ -18,6 +18,7 @@ from aioson.memory.context.recall import BUDGET, Recall, recall
 from aioson.memory.context.search import Found, search
 from aioson.memory.core.core import Core
 from aioson.memory.learnings.add import Added, add_learning
+from aioson.memory.learnings.dispute import Disputed, dispute
 from aioson.text.fields import MAX_LIMIT
 from aioson.text.vocabulary import LearningType, Match, Status, Surface, TargetType
 from aioson.workspace.project import home
@@ -35,12 +36,21 @@ _INSTRUCTIONS = (
     "This project's memory. Recall or search before you decide how to do something, load the "
     "rules that apply, and add each lesson that a later session should know."
 )
+_ADVICE = (
+    "Your lesson is recorded. If one in `similar` says the same, repeat this call with `same_as` "
+    "set to its id (rule:<id> for a rule). If your lesson shows it to be wrong, with `replaces`."
+)
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 # A search or a load changes no content, but each one adds an event to the log.
 _APPENDS = ToolAnnotations(
     read_only_hint=False, destructive_hint=False, idempotent_hint=False, open_world_hint=False
 )
 _ADDS = _APPENDS.model_copy(update={"idempotent_hint": True})
+
+
+@dataclass
+class AddedWithAdvice(Added):
+    advice: str | None
 
 
 @dataclass
@@ -181,9 +191,14 @@ def build(core: Core) -> Server:
         feature: Feature = None,
         agent: Agent = None,
         files: Files = None,
-    ) -> Added:
-        """Record a lesson. One that several sessions record becomes a rule at the next close."""
-        return add_learning(
+        same_as: Annotated[str | None, Field(description="It says the same as this")] = None,
+        replaces: Annotated[str | None, Field(description="It corrects this")] = None,
+    ) -> AddedWithAdvice:
+        """Record a lesson. One that independent sessions record becomes a rule at a close.
+
+        `same_as` and `replaces` take a learning's id or rule:<slug>.
+        """
+        added = add_learning(
             core,
             title,
             evidence=evidence,
@@ -193,7 +208,21 @@ def build(core: Core) -> Server:
             session_id=caller.session,
             agent=agent or caller.name,
             files=files or (),
+            same_as=same_as,
+            replaces=replaces,
         )
+        return AddedWithAdvice(**vars(added), advice=_ADVICE if added.similar else None)
+
+    @server.operation("Dispute a learning or a rule", _ADDS)
+    def learning_dispute(
+        core: Core,
+        caller: Caller,
+        id: Annotated[str, Field(description="A learning's id, or rule:<slug>")],
+        reason: Annotated[str, Field(description="What shows that it is wrong")],
+        agent: Agent = None,
+    ) -> Disputed:
+        """Say that it is wrong. A person decides; until then a rule stays in force."""
+        return dispute(core, id, reason, agent=agent or caller.name, session_id=caller.session)
 
     @server.operation("List the memory", _READS)
     def memory_list(

@@ -6,12 +6,14 @@ defaults; if any line is bad, nothing is added.
 """
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
 
 from aioson.commands import flags, terminal
 from aioson.commands.reply import Reply
 from aioson.errors import InvalidInput
 from aioson.memory.core.core import Core
-from aioson.memory.learnings.add import add_learning
+from aioson.memory.learnings.add import Added, add_learning
+from aioson.text.escaping import shell_word
 from aioson.text.vocabulary import LEARNING_TYPES
 
 EXAMPLE = (
@@ -36,6 +38,8 @@ def arguments(parser: ArgumentParser) -> None:
         metavar="PATH",
         help="a file or folder that it is about; repeatable",
     )
+    add("--same-as", metavar="ID", help="it is this learning or rule:<slug> in other words")
+    add("--replaces", metavar="ID", help="it corrects this one, which is then disputed")
     add("--from", dest="file", metavar="FILE", help="JSON Lines; - is standard input")
     flags.add_common(parser)
 
@@ -44,9 +48,10 @@ def run(core: Core, args: Namespace) -> Reply:
     shared = {"type": args.type, "feature": args.feature, "agent": args.agent}
     with flags.opened(args.file) as file:
         if file:
-            if args.title or args.evidence or args.id or args.files:
+            if any((args.title, args.evidence, args.id, args.files, args.same_as, args.replaces)):
                 raise InvalidInput(
-                    "invalid_argument", "--from excludes --title, --evidence, --id and --file"
+                    "invalid_argument",
+                    "--from excludes --title, --evidence, --id, --file, --same-as and --replaces",
                 )
             from aioson.memory.learnings.add_file import add_learnings
 
@@ -61,7 +66,23 @@ def run(core: Core, args: Namespace) -> Reply:
         id=args.id,
         session_id=args.session,
         files=flags.from_here(args.files, core.project.root),
+        same_as=args.same_as,
+        replaces=args.replaces,
         **shared,
     )
+    return Reply(added, _lines(added))
+
+
+def _lines(added: Added) -> Iterator[str]:
     sessions = terminal.counted(added.sessions, "session")
-    return Reply(added, [f"{added.outcome} {added.id} ({added.status}, {sessions})"])
+    yield f"{added.outcome} {added.id} ({added.status}, {sessions})"
+    if needed := added.sessions_needed:
+        yield f"{terminal.counted(needed, 'more independent session')} to the threshold for a rule"
+    elif needed == 0 and added.status == "active":
+        yield "at the threshold: the next close makes it a rule, or asks a person"
+    if added.similar:
+        yield "These may say the same:"
+        for it in added.similar:
+            name = shell_word(it.id if it.type == "learning" else f"{it.type}:{it.id}")
+            yield f"  {name}: {' '.join(it.title.split())}"
+        yield "If one does, repeat this with --same-as=ID. If one is wrong, with --replaces=ID."

@@ -24,7 +24,7 @@ def run(core: Core, args: Namespace) -> Reply:
     return Reply(done, [*describe(done), terminal.dry(args.dry_run) + done.summary])
 
 
-def describe(done: Distillation, most_pairs: int | None = None) -> Iterator[str]:
+def describe(done: Distillation, most_pairs: int = 100) -> Iterator[str]:
     yield from (f"promoted: {id}" for id in done.promoted)
     yield from (f"for review: {id}" for id in done.for_review)
     yield from (f"already a rule: {id}" for id in done.linked)
@@ -34,3 +34,5 @@ def describe(done: Distillation, most_pairs: int | None = None) -> Iterator[str]
         if not pair.conflicting:
             ids = f"--id={shell_word(pair.id)} --into={shell_word(pair.other)}"
             yield f"    aioson learning:merge {ids}"
+    if done.waiting:
+        yield f"{done.waiting} to go through with `aioson review`"

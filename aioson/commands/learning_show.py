@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from aioson.commands import flags, terminal
 from aioson.commands.reply import Reply
 from aioson.memory.core.core import Core
-from aioson.memory.learnings.show import LearningDetail, show_learning
+from aioson.memory.learnings.show import LearningDetail, Objection, show_learning
 
 EXAMPLE = "aioson learning:show --id=run-migrations-before-seeding"
 
@@ -31,11 +31,18 @@ def describe(learning: LearningDetail) -> Iterator[str]:
         yield f"Also known as: {', '.join(learning.aliases)}"
     if learning.files:
         yield f"Files: {', '.join(learning.files)}"
+    yield from map(objection_line, learning.disputes)
     if learning.evidence:
         yield from ("", "Evidence:", *terminal.indented(learning.evidence))
     yield ""
     rows = (
-        (it.session, terminal.when(it.time), it.agent, it.feature, it.source)
+        (it.session, terminal.when(it.time), it.person, it.agent, it.feature, it.source)
         for it in learning.seen
     )
-    yield from terminal.table(("SESSION", "TIME", "AGENT", "FEATURE", "SOURCE"), rows)
+    yield from terminal.table(("SESSION", "TIME", "PERSON", "AGENT", "FEATURE", "SOURCE"), rows)
+
+
+def objection_line(objection: Objection) -> str:
+    who = " for ".join(filter(None, (objection.actor.removeprefix("human"), objection.person)))
+    reason = " ".join(objection.reason.split())
+    return f"Disputed by {who or 'a person'} on {objection.time[:10]}: {reason}"

@@ -3,12 +3,14 @@
 It needs the extra `aioson[mcp]`. Verbs that are for people only are not offered.
 """
 
+import os
 from argparse import ArgumentParser, Namespace
 from importlib.util import find_spec
 
 from aioson.commands import flags
 from aioson.commands.reply import Reply
 from aioson.errors import AiosonError
+from aioson.memory.core.actors import GUARD
 from aioson.memory.core.core import Core
 
 EXAMPLE = "aioson mcp"
@@ -26,5 +28,6 @@ def run(core: Core, args: Namespace) -> Reply:
         )
     from aioson.agents.mcp_server import build
 
+    os.environ[GUARD] = "1"  # all that this process records is an agent's
     build(core).run()
     return Reply(None)

@@ -79,7 +79,8 @@ def _lines(found: Found) -> Iterator[str]:
     for number, hit in enumerate(found.results + found.closest, 1):
         if number == found.total + 1:
             yield from ("", "Closest matches")
-        yield from ("", f"[{number}] {hit.id}  ({hit.status})", f"    {_gist(hit)}", _origin(hit))
+        status = hit.status + ", disputed" * hit.disputed
+        yield from ("", f"[{number}] {hit.id}  ({status})", f"    {_gist(hit)}", _origin(hit))
 
 
 def _gist(hit: Hit) -> str:

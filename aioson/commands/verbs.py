@@ -13,11 +13,13 @@ GROUPS = {
         "context:load": "record that an agent loaded a rule or brain",
         "memory:search": "search learnings, or with --surface rules and brains",
         "learning:add": "record a lesson",
+        "learning:dispute": "say that a learning or a rule is wrong",
         "devlog:process": "record the lessons in devlogs",
         "feature:close": "close a feature, and distil learnings into rules",
         "notify": "record and print a notification",
     },
     "Curate": {
+        "review": "go through all that waits for a person",
         "doctor": "say what is stale, orphaned or broken",
         "memory:list": "list rules, brains and learnings with their loads",
         "memory:archive": "archive a rule, brain or learning",
@@ -27,7 +29,7 @@ GROUPS = {
         "learning:show": "show a learning's evidence and sessions",
         "learning:edit": "change a learning's title, evidence or type",
         "learning:promote": "turn a learning into a rule",
-        "learning:merge": "unite two learnings",
+        "learning:merge": "unite learnings",
         "learning:distill": "distil now, and find near-duplicates",
     },
     "Audit": {

@@ -283,17 +283,18 @@ class Sighting(TypedDict, total=False):
     agent: str | None
     feature: str | None
     source: str | None
+    voice: str | None  # sightings with one voice count once towards a rule; by default the session
 
 
 class Seen(Act, total=False):
     sessions: Required[list[Sighting]]
+    titles: list[str] | None  # other wordings, by which the lesson is recognised from now on
     files: list[str] | None
     evidence: str | None
 
 
 class Founding(Seen, total=False):
     title: Required[str]
-    titles: list[str] | None
     type: Required[str]
     kind: str | None
     status: str | None
@@ -306,6 +307,10 @@ class Edit(Act, total=False):
     evidence: str | None
     status: str | None
     files: list[str] | None
+
+
+class Flag(Act, total=False):
+    provisional: bool | None
 
 
 class Promotion(Act, Place, total=False):
@@ -329,7 +334,10 @@ LEARNING_ADDED = EventType(
 LEARNING_SEEN = EventType("learning_seen", Seen, "learning:", "It gained sessions or evidence.")
 LEARNING_EDITED = EventType("learning_edited", Edit, "learning:", "The given fields were replaced.")
 LEARNING_FLAGGED = EventType(
-    "learning_flagged", Act, "learning:", "It now waits for a person's review."
+    "learning_flagged",
+    Flag,
+    "learning:",
+    "It now waits for a person's review. A `provisional` reason is weighed again at each close.",
 )
 LEARNING_PROMOTED = EventType(
     "learning_promoted",
@@ -342,6 +350,52 @@ LEARNING_MERGED = EventType(
 )
 DEVLOG_PROCESSED = EventType(
     "devlog_processed", Devlog, "project", "This version of a devlog or note was read."
+)
+
+
+# Review
+
+
+class Ref(TypedDict):
+    """A learning, by its name and by the id of the event that founded it."""
+
+    id: str
+    founder: str
+
+
+class Dispute(Act, total=False):
+    founder: str | None
+    session: str | None
+    replacement: Ref | None
+
+
+class Group(Act):
+    members: list[Ref]
+
+
+class Review(Act, total=False):
+    answer: Required[str]
+    founder: str | None
+    disputes: list[str] | None
+    sessions: int | None
+
+
+DISPUTED = EventType(
+    "disputed", Dispute, "rule:, learning:", "Someone holds that it is wrong, for this `reason`."
+)
+GROUPED = EventType(
+    "grouped",
+    Group,
+    "project",
+    "These learnings seem one lesson, and together reach the threshold.",
+)
+TOLD_APART = EventType("told_apart", Group, "project", "A person found no two of these the same.")
+REVIEWED = EventType(
+    "reviewed",
+    Review,
+    "rule:, learning:",
+    "A person's `answer`, which settles the events in `disputes`. With `sessions`, the learning "
+    "stays a note until it has more than that.",
 )
 
 

@@ -1,5 +1,6 @@
 """An event, its hash, and its line in the stream."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, cast
 from uuid import uuid4
 
@@ -55,6 +56,11 @@ class Event(NamedTuple, Generic[Shape]):
     @property
     def head(self) -> Head:
         return Head(self.source, self.sequence, self.hash)
+
+
+def person_of(act: Mapping[str, Any]) -> str | None:
+    """Who acted, or whose agent did."""
+    return act.get("git_user") or act.get("account")
 
 
 def data_digest(data: object) -> str:

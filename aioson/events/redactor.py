@@ -17,7 +17,7 @@ MIN_LENGTH = 4
 _STRUCTURE = frozenset(
     {"digest", "path", "source", "dest", "promoted_to", "into", "learning", "outcome", "effect",
      "status", "type", "kind", "level", "verdict", "surface", "worktree", "basis", "learnings",
-     "lead", "gap", "trail", "born", "trigger", "version"}
+     "lead", "gap", "trail", "born", "trigger", "version", "founder", "disputes", "answer"}
 )  # fmt: skip
 _WHO = ("actor", "account", "git_user")
 

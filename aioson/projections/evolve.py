@@ -6,6 +6,8 @@ from aioson.events import catalog
 from aioson.events.catalog import Edit, Founding
 from aioson.events.event import Event
 
+_REVIEW_STEPS: dict[str, str] = {catalog.LEARNING_FLAGGED: "for_review", catalog.REVIEWED: "kept"}
+
 
 class State(NamedTuple):
     """A learning, but for what it gathers: sessions, evidence, titles and former ids."""
@@ -23,6 +25,9 @@ class State(NamedTuple):
     adopted: bool
     founded: int  # the sequence of its first event
     changed: int  # the sequence at which its words or sessions last changed
+    founder: str  # the id of its first event
+    flag: str | None = None  # why it was last sent to review
+    provisional: bool = False
 
 
 def found(id: str, event: Event[Founding]) -> State:
@@ -41,6 +46,7 @@ def found(id: str, event: Event[Founding]) -> State:
         adopted="adopted" in data,
         founded=event.sequence,
         changed=event.sequence,
+        founder=event.id,
     )
 
 
@@ -53,8 +59,11 @@ def evolve(learning: State, event: Event) -> State:
         return after._replace(feature=feature, changed=event.sequence)
     if catalog.LEARNING_EDITED.matches(event):
         return _edited(after, event)
-    if catalog.LEARNING_FLAGGED.matches(event) and learning.status == "active":
-        return after._replace(status="for_review")
+    if catalog.LEARNING_FLAGGED.matches(event) and learning.status in ("active", "for_review"):
+        why, provisional = event.data.get("reason"), bool(event.data.get("provisional"))
+        return after._replace(status="for_review", flag=why, provisional=provisional)
+    if catalog.REVIEWED.matches(event) and learning.status == "for_review":
+        return after._replace(status="active")
     if catalog.LEARNING_PROMOTED.matches(event):
         status = "archived" if is_archived else "promoted"
         return after._replace(
@@ -105,4 +114,4 @@ def step(before: State | None, after: State | None, event: Event) -> str | None:
         return "promoted" if after.status == "promoted" else None
     if after.status == before.status:
         return None
-    return "for_review" if event.type == catalog.LEARNING_FLAGGED else move_of(event)
+    return _REVIEW_STEPS.get(event.type) or move_of(event)

@@ -28,6 +28,7 @@ class Life:
         self.known: set[str] = set()  # the text of each paragraph
         self.titles: set[str] = set()  # keys, former ones too: the lesson is still known by them
         self.aliases: set[str] = set()
+        self.founders = {state.founder}
         self.files: set[str] = set()  # those that were there when a lesson named them
 
     @property
@@ -37,11 +38,11 @@ class Life:
     def gather(self, event: Event, *, is_first: bool = False) -> None:
         texts: list[str] = []
         if catalog.LEARNING_ADDED.matches(event) and is_first:
-            former = event.data.get("titles") or []
-            self.titles.update(map(title_key, [event.data["title"], *former]))
+            self.titles.add(title_key(event.data["title"]))
             texts = evidence.paragraphs(event.data.get("evidence"))
         if catalog.LEARNING_ADDED.matches(event) or catalog.LEARNING_SEEN.matches(event):
             self.files.update(event.data.get("files") or ())
+            self.titles.update(map(title_key, event.data.get("titles") or ()))
             for sighting in event.data["sessions"]:
                 self.sightings.setdefault(sighting["session"], (sighting, event))
             texts = texts or evidence.unseen(event.data.get("evidence"), self.known.__contains__)
@@ -64,6 +65,7 @@ class Life:
         self.known |= other.known
         self.titles |= other.titles
         self.files |= other.files
+        self.founders |= other.founders
         self.aliases |= {other.state.id, *other.aliases}
 
 

@@ -15,7 +15,15 @@ _BATCH_ROWS = 20_000
 @cache
 def _import_handlers() -> None:
     """Loads and searches, which are most verbs, need none of these."""
-    from aioson.projections import documents, evolution, features, files, intake  # noqa: F401
+    from aioson.projections import (  # noqa: F401
+        disputes,
+        documents,
+        evolution,
+        features,
+        files,
+        intake,
+        reviews,
+    )
 
 
 def apply(batch: Batch, event: Event) -> None:

@@ -6,7 +6,7 @@ from sqlite3 import Connection
 from typing import NamedTuple
 from zlib import crc32
 
-from aioson.events.catalog import Sighting
+from aioson.events.catalog import Ref, Sighting
 from aioson.events.event import Data, without_nulls
 from aioson.projections import rows
 from aioson.text import evidence, fields
@@ -29,6 +29,24 @@ class LearningRow(NamedTuple):
     founded: int
     changed: int
     evidence_size: int
+    founder: str
+    flag: str | None
+    provisional: bool
+
+    @property
+    def ref(self) -> Ref:
+        return {"id": self.id, "founder": self.founder}
+
+
+class SessionRow(NamedTuple):
+    session: str
+    agent: str | None
+    feature: str | None
+    source: str | None
+    time: str
+    person: str | None
+    wording: str | None
+    voice: str
 
 
 _UNRULED = ("active", "for_review")
@@ -57,9 +75,23 @@ def by_title(db: Connection, title_key: str, *, archived: bool = False) -> Learn
     return next(_select(db, clause, title_key, archived), None)
 
 
+def by_row(db: Connection, row: int) -> LearningRow | None:
+    return next(_select(db, "WHERE id = ?", row), None)
+
+
+def by_founder(db: Connection, founder: str) -> LearningRow | None:
+    clause = "WHERE id = (SELECT learning FROM learning_founders WHERE founder = ?)"
+    return next(_select(db, clause, founder), None)
+
+
+def waiting(db: Connection) -> Iterator[LearningRow]:
+    """The best-confirmed first."""
+    return _select(db, "WHERE status = 'for_review' ORDER BY frequency DESC, updated_at DESC")
+
+
 def by_rule(db: Connection, path: str) -> LearningRow | None:
     return next(
-        _select(db, "WHERE status = 'promoted' AND promoted_to = ? ORDER BY id", path), None
+        _select(db, "WHERE +status = 'promoted' AND promoted_to = ? ORDER BY id", path), None
     )
 
 
@@ -87,29 +119,19 @@ def filtered(
 
 
 def at_threshold(db: Connection, sessions: int) -> list[str]:
-    """The ids of active learnings with at least this many sessions, oldest first."""
+    """The ids of learnings with this many sessions that a close must weigh, oldest first."""
     found = db.execute(
-        "SELECT id, learning_id FROM project_learnings WHERE status = 'active' AND frequency >= ?",
+        f"SELECT id, learning_id FROM project_learnings WHERE status IN {_UNRULED!r}"
+        " AND frequency >= ? AND (status = 'active' OR provisional)",
         (sessions,),
     )
     return [id for _, id in sorted(found)]
 
 
-def titles_changed(db: Connection, after: int, limit: int) -> list[tuple[int, str, str]]:
-    """(row, id, title) of learnings that are not archived, most recently changed first."""
-    return db.execute(
-        "SELECT id, learning_id, title FROM project_learnings WHERE changed > ?"
-        " AND +status != 'archived' ORDER BY changed DESC LIMIT ?",
-        (after, limit),
-    ).fetchall()
-
-
-def titles(db: Connection, wanted: list[int]) -> list[tuple[int, str, str]]:
-    return db.execute(
-        "SELECT id, learning_id, title FROM project_learnings"
-        f" WHERE id IN ({', '.join('?' * len(wanted))})",
-        wanted,
-    ).fetchall()
+def changed_since(db: Connection, after: int, limit: int) -> list[int]:
+    """The rows of learnings that are not archived, most recently changed first."""
+    query = "SELECT id FROM project_learnings WHERE changed > ? AND +status != 'archived'"
+    return rows.column(db, f"{query} ORDER BY changed DESC LIMIT ?", after, limit)
 
 
 def promotions(db: Connection) -> list[tuple[str, str | None, int]]:
@@ -122,13 +144,20 @@ def promotions(db: Connection) -> list[tuple[str, str | None, int]]:
     ).fetchall()
 
 
-def sessions(db: Connection, row: int) -> list[tuple[str, str | None, str | None, str | None, str]]:
-    """(session, agent, feature, source, time), in the order in which they came."""
-    return db.execute(
-        "SELECT session, agent, feature, source, time FROM learning_sessions WHERE learning = ?"
-        " ORDER BY sequence, session",
-        (row,),
-    ).fetchall()
+def sessions(db: Connection, row: int, limit: int = -1) -> list[SessionRow]:
+    """In the order in which they came."""
+    query = f"SELECT {', '.join(SessionRow._fields)} FROM learning_sessions WHERE learning = ?"
+    found = db.execute(f"{query} ORDER BY sequence, session LIMIT ?", (row, limit))
+    return list(map(SessionRow._make, found))
+
+
+def count_distinct(db: Connection, column: str, learnings: list[int], enough: int) -> int:
+    """How many sessions or voices these learnings have between them, up to `enough`."""
+    query = (
+        f"SELECT count(*) FROM (SELECT DISTINCT {column} FROM learning_sessions"
+        " WHERE learning IN (SELECT value FROM json_each(?)) LIMIT ?)"
+    )
+    return int(rows.column(db, query, str(learnings), enough)[0])
 
 
 def has_session(db: Connection, row: int, session: str) -> tuple[str | None] | None:
@@ -206,8 +235,14 @@ def portable(db: Connection, learning: LearningRow) -> Data:
     query = "SELECT title_key FROM learning_titles WHERE learning = ? AND title_key NOT IN ('', ?)"
     former = rows.column(db, f"{query} ORDER BY 1", learning.row, title_key(learning.title))
     seen = [
-        Sighting(session=session, agent=agent, feature=feature, source=source)
-        for session, agent, feature, source, _ in sessions(db, learning.row)
+        Sighting(
+            session=it.session,
+            agent=it.agent,
+            feature=it.feature,
+            source=it.source,
+            voice=it.voice if it.voice != it.session else None,
+        )
+        for it in sessions(db, learning.row)
     ]
     keys = ("id", "title", "type", "kind", "status", "feature", "promoted_to")
     return {key: getattr(learning, key) for key in keys} | {

@@ -4,7 +4,7 @@ from sqlite3 import Connection
 from zlib import crc32
 
 from aioson.events import catalog, log
-from aioson.events.event import Event
+from aioson.events.event import Event, person_of
 from aioson.projections import evolution, learning_queries, rows, search_index
 from aioson.projections.batch import Batch
 from aioson.projections.evolve import State, move_of
@@ -20,9 +20,10 @@ _CHANGES = (
     catalog.LEARNING_FLAGGED,
     catalog.LEARNING_PROMOTED,
     catalog.LEARNING_MERGED,
+    catalog.REVIEWED,
 )
 _GATHERED = tuple(
-    f"learning_{it}" for it in ("sessions", "evidence", "titles", "aliases", "anchors")
+    f"learning_{it}" for it in ("sessions", "evidence", "titles", "aliases", "anchors", "founders")
 )
 
 
@@ -101,6 +102,9 @@ def _save(db: Connection, row: int, life: Life, sessions: int, size: int) -> Non
             source=sighting.get("source"),
             time=event.time,
             sequence=event.sequence,
+            voice=sighting.get("voice") or name,
+            person=person_of(event.fields),
+            wording=_wording(event),
         )
     for sequence, place, text, is_current in life.paragraphs:
         rows.insert(
@@ -120,11 +124,19 @@ def _save(db: Connection, row: int, life: Life, sessions: int, size: int) -> Non
         rows.replace(db, "learning_anchors", path=path, learning=row, is_known=True)
     for path in anchors.mentioned(life.state.title, life.evidence):
         rows.insert_new(db, "learning_anchors", path=path, learning=row, is_known=False)
+    for founder in life.founders:
+        rows.insert_new(db, "learning_founders", founder=founder, learning=row)
     for alias in life.aliases:
         rows.replace(db, "learning_aliases", alias=alias, learning=row)
     columns = life.state._asdict()
     columns["learning_id"], columns["feature_slug"] = columns.pop("id"), columns.pop("feature")
     rows.update(db, "project_learnings", row, frequency=sessions, evidence_size=size, **columns)
+
+
+def _wording(event: Event) -> str | None:
+    if catalog.LEARNING_ADDED.matches(event):
+        return event.data["title"]
+    return next(iter(event.fields.get("titles", ())), None)
 
 
 def flush(batch: Batch) -> None:
@@ -143,6 +155,10 @@ def flush(batch: Batch) -> None:
             for entry, start, end in search_index.parts(row, first, size):
                 if (text := learning_queries.evidence_of(db, row, start, end)) or not start:
                     sign = -1 if status == "archived" else 1
-                    files = [] if start else learning_queries.anchors(db, row)
-                    search_index.put(db, sign * entry, " ".join([id, *files]), title, text or "")
+                    names = " ".join([id, *([] if start else _other_names(db, row))])
+                    search_index.put(db, sign * entry, names, title, text or "")
     batch.learnings.clear()
+
+
+def _other_names(db: Connection, row: int) -> list[str]:
+    return learning_queries.aliases(db, row) + learning_queries.anchors(db, row)

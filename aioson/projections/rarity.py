@@ -29,20 +29,22 @@ class Rarity:
         ).fetchone()
         self.entries = self._learnings + documents
         self._size = max(self.entries, _SMALLEST)
-        self._counts = {cue: self._count(cue) for cue in dict.fromkeys(cues)}
-        self.weights = {
-            cue: max(0.0, 1 - log(max(count, 1), self._size)) for cue, count in self._counts.items()
-        }
+        self._counts = {cue: self.count(_match(cue)) for cue in dict.fromkeys(cues)}
+        self.weights = {cue: self.weight(count) for cue, count in self._counts.items()}
+
+    def weight(self, count: float) -> float:
+        return max(0.0, 1 - log(max(count, 1), self._size))
 
     def by_chance(self, cues: Iterable[Cue]) -> float:
         """How many entries would hold all of these cues, if words fell at random."""
         return float(self._size ** (1 - sum(self.weights[cue] for cue in cues)))
 
-    def _count(self, cue: Cue) -> float:
+    def count(self, match: str, without: int | None = None) -> float:
+        """How many entries match, other than the row `without`."""
         count, last = self._db.execute(
             f"SELECT count(*), max(rowid) FROM ({_MATCHES} AND +rowid NOT BETWEEN {LATER_PARTS}"
-            f" AND {DOCUMENTS} ORDER BY rowid LIMIT {_SAMPLE})",
-            (_match(cue),),
+            f" AND {DOCUMENTS} AND +rowid IS NOT ? ORDER BY rowid LIMIT {_SAMPLE})",
+            (match, without),
         ).fetchone()
         if count < _SAMPLE:
             return float(count)

@@ -90,16 +90,6 @@ def ranked(db: Connection, match: str, scope: Scope, limit: int) -> list[tuple[i
     ).fetchall()
 
 
-def learnings_matching(db: Connection, match: str, limit: int) -> list[int]:
-    """Some learnings that match and are not archived, newest first and unranked."""
-    rows = db.execute(
-        "SELECT rowid FROM search_index WHERE search_index MATCH ?"
-        f" AND rowid > 0 AND rowid < {1 << _ROW_BITS} ORDER BY rowid DESC LIMIT ?",
-        (match, limit),
-    )
-    return [row for (row,) in rows]
-
-
 def columns(db: Connection, row: int, scope: Scope) -> tuple[str, str, str] | None:
     """The terms of a row's title, body and forms, unless it is a document that is not shown."""
     found: tuple[str, str, str] | None = db.execute(

@@ -51,14 +51,14 @@ def cues(text: str, *, is_error: bool = False) -> list[Cue]:
         words += content_words(parted)
     found: dict[str, Cue] = {}
     for word in dict.fromkeys(words):
-        if _is_telling(word) and not (is_error and word in _IN_ANY_ERROR):
+        if is_telling(word) and not (is_error and word in _IN_ANY_ERROR):
             parts = word.split()
             cue = Cue(" ".join(map(english_stem, parts)), " ".join(map(portuguese_stem, parts)))
             found.setdefault(cue.english, cue)
     return list(found.values())
 
 
-def _is_telling(word: str) -> bool:
+def is_telling(word: str) -> bool:
     is_slight = word.isascii() and (len(word) == 1 or (word.isdigit() and len(word) < 3))
     return not is_slight and word not in _EVERYDAY
 

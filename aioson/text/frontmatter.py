@@ -1,7 +1,7 @@
 """Frontmatter as agents and the Node tool write it, which is not always valid YAML."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any
 
 _BLOCK = re.compile(r"\A\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.DOTALL | re.MULTILINE)
@@ -64,14 +64,14 @@ def _value(written: str) -> str:
     return written.partition("\n")[0].strip()
 
 
-def render(values: dict[str, str]) -> str:
-    """Each value on one line: only double quotes can spell out a line break."""
+def render(values: Mapping[str, str | list[str]]) -> str:
+    """Each text on one line: only double quotes can spell out a line break."""
     import yaml
 
     options: dict[str, Any] = {"allow_unicode": True, "width": 1 << 30}
     lines = [
         yaml.safe_dump({key: value}, **options)
-        if value.isprintable()
+        if isinstance(value, list) or value.isprintable()
         else f"{key}: " + yaml.safe_dump(value, default_style='"', **options)
         for key, value in values.items()
     ]

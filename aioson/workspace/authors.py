@@ -5,7 +5,14 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 
+import orjson
+
+from aioson.text.digests import sha256
 from aioson.workspace.git import Checkout
+from aioson.workspace.project import user_cache
+
+_KEYS = ("author.name", "author.email", "user.name", "user.email")
+_MOST_REMEMBERED = 50
 
 
 def account() -> str | None:
@@ -16,7 +23,7 @@ def account() -> str | None:
 
 def git_user(checkout: Checkout | None) -> str | None:
     """The author that a commit made here would have."""
-    settings = _settings(checkout)
+    settings = _remembered(checkout) | _from_environment()
     name, email = (
         os.environ.get(f"GIT_AUTHOR_{key.upper()}")
         or settings.get(f"author.{key}")
@@ -44,12 +51,38 @@ def _files(checkout: Checkout | None) -> list[str]:
     ]
 
 
+def _remembered(checkout: Checkout | None) -> dict[str, str]:
+    """Importing the parser takes a sixth of a verb, so its answer is kept for these very files."""
+    contents = []
+    for path in _files(checkout):
+        with suppress(OSError), open(path, "rb") as file:
+            contents += [os.path.basename(path).encode(errors="replace"), file.read()]
+    if b"[include" in (whole := b"\0".join(contents)).lower():
+        return _settings(checkout)
+    path, key = user_cache("authors.json"), sha256(whole)
+    known: dict[str, dict[str, str]] = {}
+    with suppress(OSError, ValueError, TypeError), open(path, "rb") as file:
+        known |= orjson.loads(file.read())
+    if key not in known:
+        settings = _settings(checkout)
+        known[key] = {it: _text(settings[it]) for it in _KEYS if it in settings}
+        with suppress(OSError):  # a torn file is only a miss
+            os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
+            with open(path, "wb") as cache:
+                cache.write(orjson.dumps(dict(list(known.items())[-_MOST_REMEMBERED:])))
+    return known[key]
+
+
 def _settings(checkout: Checkout | None) -> dict[str, str]:
     found: dict[str, str] = {}
     for path in _files(checkout):
         if not path.endswith("config.worktree") or found.get("extensions.worktreeconfig") == "true":
             found |= _read(path, _conditions(checkout, os.path.dirname(path)))
-    count = os.environ.get("GIT_CONFIG_COUNT", "")
+    return found
+
+
+def _from_environment() -> dict[str, str]:
+    found, count = {}, os.environ.get("GIT_CONFIG_COUNT", "")
     for number in range(int(count) if count.isdecimal() else 0):
         key = os.environ.get(f"GIT_CONFIG_KEY_{number}", "").lower()
         found[key] = os.environ.get(f"GIT_CONFIG_VALUE_{number}", "")

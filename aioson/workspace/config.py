@@ -34,6 +34,14 @@ def load_config(project: Project) -> Config:
     return Config(**{key: _checked(key, given[key]) for key in Config._fields if key in given})
 
 
+def config_or_defaults(project: Project) -> Config:
+    """For a verb that a broken config must not stop. Doctor names it."""
+    try:
+        return load_config(project)
+    except InvalidInput:
+        return Config()
+
+
 def render(settings: dict[str, Any]) -> bytes:
     return orjson.dumps(settings, option=orjson.OPT_INDENT_2) + b"\n"
 
@@ -93,6 +101,12 @@ def classification(project: Project, feature: str | None = None) -> str | None:
             if values:
                 return values["classification"].upper()
     return None
+
+
+def is_micro(project: Project) -> bool:
+    with suppress(InvalidInput, OSError):  # doctor names a file that cannot be read
+        return classification(project) == "MICRO"
+    return False
 
 
 def misspelt_keys(project: Project) -> dict[str, str]:

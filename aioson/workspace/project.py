@@ -109,6 +109,11 @@ def _upwards(folder: str) -> Iterator[str]:
         yield (folder := parent)
 
 
+def user_cache(*names: str) -> str:
+    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    return os.path.join(cache, "aioson", *names)
+
+
 def home() -> str:
     return os.path.realpath(os.path.expanduser("~"))
 

@@ -7,6 +7,7 @@ from aioson.text.fields import MAX_CHARACTERS
 from aioson.text.secrets import mask
 
 MAX_EVIDENCE_BYTES = 2048
+_MOST_PATHS = 50
 
 _HEADING = re.compile(r"^# +(\S.*)", re.MULTILINE)
 
@@ -25,12 +26,11 @@ def _shortened(evidence: str) -> str:
     return kept.rstrip() + "…" + "\n```" * (kept.count("```") % 2)
 
 
-def render(slug: str, title: str, evidence: str | None, learning: str, sessions: int) -> bytes:
-    # An earlier release masked less.
-    title, evidence = mask(title), evidence and _shortened(mask(evidence))
-    header = frontmatter.render({"name": slug, "description": title, "learning": learning})
-    seen = f"Seen in {sessions} session{'s' * (sessions != 1)}."
-    paragraphs = filter(
-        None, (header.rstrip(), f"# {' '.join(title.split())}", "## Evidence", evidence, seen)
-    )
+def render(slug: str, title: str, evidence: str | None, learning: str, paths: list[str]) -> bytes:
+    """With no count or date, so that two clones that promote one lesson write the same bytes."""
+    title, evidence = mask(title), evidence and _shortened(mask(evidence))  # 0.1.0 masked less
+    keys = {"name": slug, "description": title, "learning": learning}
+    header = frontmatter.render(keys | {"paths": paths[:_MOST_PATHS]} if paths else keys)
+    paragraphs = [header.rstrip(), f"# {' '.join(title.split())}"]
+    paragraphs += ["## Evidence", evidence] if evidence else []
     return ("\n\n".join(paragraphs) + "\n").encode()

@@ -21,6 +21,7 @@ def test_the_tools_are_typed_honest_and_for_agents_only(project):
         "memory_search": False,
         "context_load": False,
         "learning_add": False,
+        "learning_dispute": False,
         "memory_list": True,
         "memory_history": True,
     }

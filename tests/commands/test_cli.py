@@ -140,7 +140,7 @@ def test_notify_prints_records_and_blocks(project, level, sign, code):
     "arguments", [LOAD, ("memory:search", "x"), ("learning:add", "--title=x", "--agent=a")]
 )
 def test_everyday_verbs_import_nothing_slow_and_start_no_process(repository, arguments):
-    repository.run(*LOAD)
+    repository.run("learning:add", "--title=first")
     command = [sys.executable, "-X", "importtime", "-m", "aioson", *arguments]
     done = subprocess.run(command, cwd=repository.root, capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}

@@ -1,46 +1,18 @@
 """What happens on a real terminal."""
 
-import os
-import pty
-import select
 import shutil
 import subprocess
 import sys
-import termios
 
 import pytest
 from wcwidth import wcswidth
 
-from tests.support import AIOSON
+from tests.support import AIOSON, Terminal
 
 SETUP = {
     "bash": ("--norc", 'eval "$(aioson completion bash)"'),
     "zsh": ("-f", 'autoload -U compinit; compinit -u -D; eval "$(aioson completion zsh)"'),
 }
-
-
-class Terminal:
-    def __init__(self, folder, *command, **env):
-        self.end, inner = pty.openpty()
-        termios.tcsetwinsize(inner, (40, 200))
-        env = {**os.environ, "TERM": "xterm", **env}
-        self.process = subprocess.Popen(
-            command, cwd=folder.root, env=env, preexec_fn=lambda: os.login_tty(inner)
-        )
-        os.close(inner)
-
-    def type(self, keys):
-        os.write(self.end, keys.encode())
-
-    def read(self, until=None):
-        shown = b""
-        while not (until and until.encode() in shown):
-            assert select.select([self.end], [], [], 60)[0], shown
-            try:
-                shown += os.read(self.end, 65536)
-            except OSError:  # the process has ended
-                break
-        return shown.decode()
 
 
 @pytest.mark.parametrize("shell", SETUP)

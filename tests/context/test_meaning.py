@@ -61,7 +61,7 @@ def test_without_the_model_recall_goes_by_words_and_fetches_nothing(project, own
     assert (ids(project, BY_MEANING), ids(project, BY_WORDS)) == ([], [id])
     assert project.python(IMPORTED.format(BY_WORDS)) == "\n"
     assert not meaning.status(find_project(project.root))[0]
-    assert not (own_home / ".cache").exists() and not (project / CACHE).exists()
+    assert not (own_home / ".cache/aioson/models").exists() and not (project / CACHE).exists()
 
 
 def test_meaning_finds_a_lesson_that_shares_no_word(project, model):

@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from aioson.memory.doctor.loop import staleness_window
+from aioson.memory.learnings.staleness import staleness_window
 from tests.support import CONFIG, INDEX, STORE
 
 

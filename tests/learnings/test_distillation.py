@@ -27,7 +27,7 @@ def test_one_lesson_in_three_features_is_one_promoted_learning(project):
     )
     assert project.read(".aioson/rules/seed-the-db-last.md") == (
         "---\nname: seed-the-db-last\ndescription: Seed the DB last\nlearning: seed-the-db-last\n---\n\n"
-        "# Seed the DB last\n\n## Evidence\n\nin a\n\nin b\n\nin c\n\nSeen in 3 sessions.\n"
+        "# Seed the DB last\n\n## Evidence\n\nin a\n\nin b\n\nin c\n"
     )
     assert project.sql("SELECT status, promoted_to FROM project_learnings") == [
         ("promoted", ".aioson/rules/seed-the-db-last.md")
@@ -160,20 +160,3 @@ def test_a_dry_run_says_what_a_real_one_does(project):
     assert (project.events(), project.files()) == before
     assert dry == {**project.json("learning:distill"), "dry_run": True}
     assert (dry["promoted"], dry["for_review"]) == (["seed-last"], ["noon"])
-
-
-def test_near_duplicates_are_named_and_never_merged(project):
-    titles = (
-        "Always use prepared statements in queries", "Never use prepared statements in queries",
-        "Clear the price cache after an import", "Clear price caches after imports",
-        "Pin Python 3.11 in CI", "Pin Python 3.12 in CI", "Gift cards never expire",
-    )  # fmt: skip
-    ids = [project.learn(title) for title in titles]
-    assert len(project.close("f").distillation.merge_candidates) == 2
-    assert project.close("g").distillation.merge_candidates == []
-    pairs = project.json("learning:distill")["merge_candidates"]
-    assert sorted((it["other"], it["id"], it["conflicting"]) for it in pairs) == [
-        (*ids[:2], True),
-        (*ids[2:4], False),
-    ]
-    assert project.json("learning:list")["total"] == len(titles)

@@ -10,6 +10,7 @@ _BLOCK = f"""{BEGIN}
   `task`, with the `files` that you will change, and with any `error`.
 - Look up more with `memory_search`, and read a rule or a note in full with `context_load`.
 - When you learn what a later session should know, call `learning_add` with the evidence.
+- If a note or a rule is wrong, call `learning_dispute`. Do not add to it.
 - Without these tools, run `aioson-memory` with `context:recall`, `memory:search`,
   `context:load --print` or `learning:add`.
 {END}

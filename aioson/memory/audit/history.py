@@ -103,6 +103,8 @@ def _who(event: Event) -> str | None:
 def _entry(event: Event, diff: str | None) -> Entry:
     data = event.data
     copied = {key: data.get(key) for key in _COPIED}
+    if catalog.REVIEWED.matches(event):
+        copied["reason"] = ": ".join(filter(None, (event.data["answer"], copied["reason"])))
     if event.type == catalog.LEARNING_MERGED:
         copied["learning"] = event.target[1]
     path = data.get("dest") or data.get("path")

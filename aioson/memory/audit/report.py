@@ -13,9 +13,10 @@ from aioson.events import log
 from aioson.memory.audit import sessions
 from aioson.memory.core.core import Core
 from aioson.memory.doctor.doctor import doctor
-from aioson.projections import evolution, executions, learning_queries
+from aioson.memory.learnings import queue, review
+from aioson.projections import evolution, executions
 from aioson.text import times
-from aioson.text.escaping import printable, shell_word
+from aioson.text.escaping import printable
 from aioson.workspace import changes
 
 # What keeps the page usable at any size. It says what it leaves out.
@@ -61,7 +62,7 @@ def report(core: Core, out: "str | os.PathLike[str]" = "report.html") -> Report:
             facts = {
                 "timeline": _timeline(db),
                 "loads": _loads(db),
-                "reviews": _reviews(db),
+                "reviews": _reviews(db, core),
                 "sessions": _sessions(db),
             }
         pages = jinja2.Environment(
@@ -143,14 +144,6 @@ def _sessions(db: Connection) -> dict[str, Any]:
     return {"rows": rows, "total": found.total, "most_steps": MAX_STEPS}
 
 
-def _reviews(db: Connection) -> dict[str, Any]:
-    waiting = learning_queries.filtered(db, "for_review")
-    rows = [
-        {
-            **row._asdict(),
-            "evidence": learning_queries.evidence_of(db, row.row, 0, 300),
-            "command": f"aioson learning:promote --id={shell_word(row.id)}",
-        }
-        for row in islice(waiting, MAX_REVIEWS)
-    ]
-    return {"rows": rows, "total": len(rows) + sum(1 for _ in waiting)}
+def _reviews(db: Connection, core: Core) -> dict[str, Any]:
+    total = sum(1 for _ in queue.entries(db, core.project))
+    return {"rows": review.questions(db, core, MAX_REVIEWS), "total": total}

@@ -44,6 +44,7 @@ class Offer(NamedTuple):
     listed: bool = False  # only a line in the briefing
     sessions: int = 0
     time: str = ""
+    objection: str = ""
 
     @property
     def target(self) -> str:
@@ -115,17 +116,25 @@ def _block(offer: Offer, now: str, room: int | None) -> str:
             lines += [f"  > Evidence: {_line(offer.body, shown)}"] * (shown > 20)
         return "\n".join(lines)
     if offer.listed:
-        always = "(always applies) " * bool(offer.body)
-        return f"- {name}: {always}{_line(offer.title, _LONGEST_LINE)}"
+        marks = "(always applies) " * bool(offer.body) + "(disputed) " * bool(offer.objection)
+        return f"- {name}: {marks}{_line(offer.title, _LONGEST_LINE)}"
     body = offer.body.strip()
     title = "" if offer.title[:_LONGEST_LINE] in body else f"{_line(offer.title, 500)}\n"
-    whole = f"\n### {name}\n{title}{body}".rstrip()
+    objection = offer.objection and objection_lines("rule", offer.objection)
+    whole = f"\n### {name}\n{objection}{title}{body}".rstrip()
     if room is None or len(whole) <= room:
         return whole
     rest = f"…\n(Cut for room. Load {name} for the rest.)"
     kept = whole[: room - len(rest) - 4] if room > len(rest) + len(name) + 60 else ""
     return kept and kept + "\n```" * (kept.count("```") % 2) + rest.replace(
         "…", "", kept.count("```") % 2
+    )
+
+
+def objection_lines(type: str, reason: str) -> str:
+    standing = "It stays in force" if type == "rule" else "Do not rely on it"
+    return (
+        f"Disputed. {standing} until a person decides. The objection:\n  > {_line(reason, 300)}\n\n"
     )
 
 

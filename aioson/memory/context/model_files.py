@@ -8,7 +8,7 @@ from aioson.errors import FileError, InvalidInput, NotFound
 from aioson.text.fields import Notice
 from aioson.text.languages import leaning
 from aioson.text.words import words
-from aioson.workspace.project import Project
+from aioson.workspace.project import Project, user_cache
 
 _TOKENIZER = "tokenizer.json"
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
@@ -63,8 +63,7 @@ def _own_folder(project: Project, name: str) -> str | None:
 
 def _download_folder(name: str) -> str:
     """Ours and not the hub's, whose layout only its slow client knows."""
-    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    return os.path.join(cache, "aioson", "models", name.replace("/", "--").replace("\\", "--"))
+    return user_cache("models", name.replace("/", "--").replace("\\", "--"))
 
 
 def _files_in(folder: str, name: str) -> ModelFiles | None:

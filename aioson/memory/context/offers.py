@@ -5,7 +5,7 @@ from itertools import zip_longest
 from sqlite3 import Connection
 
 from aioson.memory.context.layout import EVIDENCE_SHOWN, Offer
-from aioson.projections import executions, learning_queries, routes
+from aioson.projections import disputes, executions, learning_queries, routes
 from aioson.projections.learning_queries import LearningRow
 from aioson.projections.routes import Reader, Route
 from aioson.text import frontmatter
@@ -20,6 +20,7 @@ _MOST_TRIGGERED = 3  # while there are other matches, so that broad triggers cro
 _MOST_FOR_A_FILE = 50
 _TRIGGERS_READ = 20_000
 _SHORTEST_LINE = 40
+_MOST_REPLACEMENTS = 5  # in a row: two lessons may replace each other
 
 
 class Offers:
@@ -43,10 +44,12 @@ class Offers:
         newest = learning_queries.leading(db, "updated_at", most)
         newest.sort(key=lambda it: (it.updated_at, it.changed), reverse=True)
         in_turn = filter(None, (it for pair in zip_longest(confirmed, newest) for it in pair))
-        notes = [self._note(row, "", listed=True) for row in list(dict.fromkeys(in_turn))[:most]]
+        best = list(dict.fromkeys(in_turn))[:most]
+        sound = (it for it in best if not disputes.of_learning(db, it.row))
+        notes = [self._note(row, "", listed=True) for row in sound]
         more = {
             "rule": len(rules) - len(offers),
-            "learning": learning_queries.count_unruled(db) - len(notes),
+            "learning": learning_queries.count_unruled(db) - len(best),
         }
         return offers + notes, more
 
@@ -78,14 +81,22 @@ class Offers:
         for row in learning_queries.anchored_to(self._db, path, _MOST_FOR_A_FILE):
             yield from self._lesson(row, f"it is about {path}")
 
-    def _lesson(self, row: LearningRow, why: str) -> Iterator[Offer]:
-        """A promoted lesson comes as its rule, unless this tree has never had that rule."""
+    def _lesson(self, row: LearningRow, why: str, steps: int = 0) -> Iterator[Offer]:
+        """A promoted lesson comes as its rule, unless this tree has never had that rule.
+
+        A disputed one comes as its newest replacement, or not at all.
+        """
         if rule := target_at(row.promoted_to or ""):
             if route := routes.named(self._db, self._reader, rule.slug):
                 yield self._rule(route, why)
             if route or self._is_withheld(rule):
                 return
-        yield self._note(row, why)
+        if not (objections := disputes.of_learning(self._db, row.row)):
+            yield self._note(row, why)
+        elif founders := [it.replacement for it in objections if it.replacement]:
+            new = learning_queries.by_founder(self._db, founders[-1])
+            if new and new.status != "archived" and steps < _MOST_REPLACEMENTS:
+                yield from self._lesson(new, why, steps + 1)
 
     def _is_withheld(self, rule: Target) -> bool:
         """It is archived, unreadable, or for other roles."""
@@ -96,11 +107,19 @@ class Offers:
 
     def _rule(self, route: Route, why: str) -> Offer:
         body = frontmatter.split(routes.text_of(self._db, route), ())[1]
-        return Offer("rule", route.slug, why, route.digest, route.summary, body)
+        return self._objected(Offer("rule", route.slug, why, route.digest, route.summary, body))
 
     def _listed(self, route: Route) -> Offer:
         why = "it is a rule of the project"
-        return Offer("rule", route.slug, why, route.digest, route.summary, "", listed=True)
+        offer = Offer("rule", route.slug, why, route.digest, route.summary, "", listed=True)
+        return self._objected(offer)
+
+    def _objected(self, rule: Offer) -> Offer:
+        """A new objection is news, so it is part of the version."""
+        if not (objections := disputes.of_rule(self._db, rule.id)):
+            return rule
+        last = objections[-1]
+        return rule._replace(version=f"{rule.version}+{last.id}", objection=last.reason)
 
     def _note(self, row: LearningRow, why: str, *, listed: bool = False) -> Offer:
         evidence = (

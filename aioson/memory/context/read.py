@@ -3,14 +3,14 @@
 from sqlite3 import Connection
 
 from aioson.errors import AiosonError, NotFound, Refused
-from aioson.memory.context.layout import EVIDENCE_SHOWN, Page
+from aioson.memory.context.layout import EVIDENCE_SHOWN, Page, objection_lines
 from aioson.memory.context.load import load
 from aioson.memory.context.offers import note
 from aioson.memory.context.recall import Listener, record
 from aioson.memory.core import actors
 from aioson.memory.core.core import Core
 from aioson.memory.files import lookup
-from aioson.projections import learning_queries
+from aioson.projections import disputes, learning_queries
 from aioson.text import fields
 from aioson.text.targets import Target, is_archived
 from aioson.text.vocabulary import TARGET_TYPES
@@ -32,6 +32,8 @@ def read(core: Core, typed: str) -> tuple[Target, str]:
         meant = lookup.resolve(db, tree, typed, TARGET_TYPES)
         for target in meant:
             if (text := _text(db, tree, target)) is not None:
+                if objections := disputes.of_target(db, target):
+                    text = objection_lines(target.type, objections[-1].reason) + text
                 return target, text
         raise _absence(db, tree, meant[0])
 

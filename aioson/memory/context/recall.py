@@ -169,7 +169,7 @@ def record(unit: Unit, listener: Listener, trigger: str, page: Page, paths: list
                 agent=agent or "unknown",
                 session=session,
                 subagent=subagent,
-                digest=offer.version if offer.type == "rule" else None,
+                digest=offer.version.partition("+")[0] if offer.type == "rule" else None,
                 delivery=delivery.sequence,
                 **unit.place,
             )

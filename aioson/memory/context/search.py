@@ -15,6 +15,7 @@ from aioson.projections import search_index
 from aioson.projections.search_index import Entry, Scope
 from aioson.text import fields, queries
 from aioson.text.snippets import Snippets
+from aioson.text.targets import Target
 from aioson.text.vocabulary import MATCHES, SURFACES, TARGET_TYPES
 from aioson.waiting import SEARCH_WAIT
 from aioson.workspace.tree import Tree
@@ -34,6 +35,7 @@ class Hit:
     type: str
     sessions: int | None
     path: str | None
+    disputed: bool
 
 
 @dataclass
@@ -116,7 +118,8 @@ def find(
 
             _, body = frontmatter.split(body, ())
         snippet = snippets.best(body, title) if title == id else snippets.best(title, body)
-        return Hit(id, title, status, float(f"{score:.4g}"), snippet, type, sessions, path)
+        shown = float(f"{score:.4g}")
+        return Hit(id, title, status, shown, snippet, type, sessions, path, _is_disputed(db, entry))
 
     others = [pair for row, pair in closest.items() if row not in results][: limit - len(results)]
     return [hit(*pair) for pair in results.values()], [hit(*pair) for pair in others]
@@ -140,6 +143,14 @@ def best(
         if len(found) == limit or len(ranked) < asked:
             return found
         seen, asked = asked, asked * 8
+
+
+def _is_disputed(db: Connection, entry: Entry) -> bool:
+    if not db.execute("SELECT 1 FROM disputes").fetchone():  # spares most searches an import
+        return False
+    from aioson.projections import disputes
+
+    return bool(disputes.of_target(db, Target(entry.type, entry.id)))
 
 
 def _is_out(db: Connection, tree: Tree, rule_path: str) -> bool:

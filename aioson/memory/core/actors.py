@@ -4,7 +4,8 @@ import os
 
 from aioson.errors import HumanOnly
 from aioson.events.catalog import Actor
-from aioson.text import fields
+from aioson.events.event import person_of
+from aioson.text import fields, times
 from aioson.workspace.project import Project
 
 GUARD = "AIOSON_RUNTIME_HOOK"
@@ -55,11 +56,15 @@ def require_human(verb: str) -> None:
         )
 
 
-def acting(project: Project, agent: str | None = None, *, ask_git: bool = True) -> Actor:
-    """Reading git's config takes a sixth of an everyday verb, so those name the account alone."""
-    if agent or is_agent():
-        return {"actor": f"agent:{agent or client() or 'unknown'}"}
+def acting(project: Project, agent: str | None = None) -> Actor:
+    """An agent's act names the person for whom it works."""
     from aioson.workspace import authors
 
-    git_user = authors.git_user(project.checkout) if ask_git else None
-    return {"actor": "human", "account": authors.account(), "git_user": git_user}
+    actor = f"agent:{agent or client() or 'unknown'}" if agent or is_agent() else "human"
+    git_user = authors.git_user(project.checkout)
+    return {"actor": actor, "account": authors.account(), "git_user": git_user}
+
+
+def voice(actor: Actor) -> str | None:
+    """All that one person's agents record on one day speaks with one voice."""
+    return f"{person_of(actor) or 'anyone'}/{times.today()}" if is_agent() else None

@@ -1,18 +1,17 @@
 """Doctor: what needs a person's attention. It appends nothing."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from sqlite3 import Connection
 
-from aioson.errors import BrokenChain, InvalidInput, StoreError
+from aioson.errors import BrokenChain, StoreError
 from aioson.memory.core.core import Core
 from aioson.memory.doctor import contents, loop, storage, unread
 from aioson.memory.doctor.check import Check
 from aioson.memory.files.survey import Surveyor
 from aioson.projections import executions
 from aioson.text.escaping import shell_word
-from aioson.workspace.config import Config, classification
+from aioson.workspace.config import Config, is_micro
 from aioson.workspace.project import Project, find_project
 
 SCOPE = "History and staleness cover this clone and its worktrees, not other clones."
@@ -51,15 +50,13 @@ def _checks_of_log(db: Connection, project: Project, config: Config) -> Iterator
     surveyor = Surveyor(db, project)
     survey, totals = surveyor.everything(), executions.totals(db)
     found = survey.observed
-    size = None
-    with suppress(InvalidInput, OSError):  # it is among the skipped files
-        size = classification(project)
-    if size == "MICRO":
+    if is_micro(project):
         yield from (Check(id, True, "warning", [], "skipped: MICRO", None) for id in loop.IDS)
     else:
-        yield loop.rule_staleness(db, found, totals, config.staleness_window_features_min)
+        yield loop.rule_staleness(db, project, config.staleness_window_features_min)
         yield loop.learning_orphans(db, found, totals)
         yield loop.distillation_lag(db)
+    yield loop.review(db, project)
     yield contents.drift(db, project, survey)
     yield from unread.files(db, project, surveyor.tree, found)
     yield contents.index_of_brains(project, found)

@@ -1,15 +1,17 @@
 """Doctor's checks on the learning loop. They go by sequence, so a wrong clock misleads none."""
 
-import math
-from datetime import datetime, timedelta
+from collections import Counter
 from sqlite3 import Connection
 
 from aioson.events.event import Data
 from aioson.memory.doctor.check import Check, check
-from aioson.projections import executions, features, learning_queries
+from aioson.memory.learnings import queue
+from aioson.memory.learnings.staleness import stale_rules
+from aioson.projections import features, learning_queries
 from aioson.projections.executions import LoadTotal
 from aioson.text.escaping import shell_word
 from aioson.text.targets import File, target_at
+from aioson.workspace.project import Project
 
 IDS = tuple(
     f"living-memory:{name}" for name in ("rule_staleness", "learning_orphans", "distillation_lag")
@@ -20,33 +22,21 @@ _NEVER = LoadTotal(0, 0, "")
 Totals = dict[tuple[str, str], LoadTotal]
 
 
-def staleness_window(minimum: int, close_times: list[str]) -> int:
-    """How many closes a rule may go without a load: more for a team that closes seldom."""
-    try:
-        recent = [datetime.fromisoformat(time) for time in close_times[-5:]]
-        return max(minimum, math.ceil((recent[-1] - recent[0]) / (len(recent) - 1) / timedelta(7)))
-    except (IndexError, ZeroDivisionError):
-        return minimum
-
-
-def rule_staleness(db: Connection, found: list[File], totals: Totals, minimum: int) -> Check:
-    closes = features.completed(db)
-    size = staleness_window(minimum, [time for _, _, time in closes])
-    if len(closes) < size:
+def rule_staleness(db: Connection, project: Project, minimum: int) -> Check:
+    if not (stale := stale_rules(db, project, minimum)):
         return check(IDS[0], [])
-    window = closes[-size:]
-    start = window[0][1]
-    in_use = executions.rules_last_loaded_for(db, [feature for feature, _, _ in window])
-    present = {file.slug for file in found if file.type == "rule" and not file.archived} - in_use
-    stale: list[Data] = [
-        {"slug": slug, "last_load": total.last_at or None, "window": size}
-        for slug in features.rules_older_than(db, start)
-        if slug in present and (total := totals.get(("rule", slug), _NEVER)).last_sequence < start
-    ]
-    why = f"not loaded in the last {size} features"
-    first = shell_word(f"rule:{stale[0]['slug']}") if stale else ""
+    first, why = shell_word(f"rule:{stale[0].slug}"), stale[0].why
     hint = f"aioson memory:archive --id={first} --reason={shell_word(why)} --dry-run"
-    return check(IDS[0], stale, f"{why} of this clone", hint)
+    return check(IDS[0], [it._asdict() for it in stale], f"{why} of this clone", hint)
+
+
+def review(db: Connection, project: Project) -> Check:
+    """It never fails: that something waits is the loop at work."""
+    counts = Counter(it.kind for it in queue.entries(db, project))
+    items: list[Data] = [{"slug": kind, "count": count} for kind, count in counts.items()]
+    kinds = ", ".join(f"{count} {kind.replace('_', ' ')}" for kind, count in counts.items())
+    detail = f"{counts.total()} to go through with `aioson review`: {kinds}" if counts else None
+    return Check("aioson:review", True, "warning", items, detail, None)
 
 
 def learning_orphans(db: Connection, found: list[File], totals: Totals) -> Check:

@@ -1,10 +1,12 @@
 """Looks targets up, and explains when one is not there."""
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from sqlite3 import Connection
 
 from aioson.errors import AiosonError, InvalidInput, NotFound, Refused
+from aioson.memory.core.core import Core
 from aioson.projections import evolution, learning_queries
 from aioson.projections.learning_queries import LearningRow
 from aioson.text.brains import Node, nodes
@@ -123,3 +125,33 @@ def is_rule_archived(db: Connection, tree: Tree, path: str | None) -> bool:
     if not rule or os.path.lexists(f"{tree.root}/{rule.path}"):
         return False
     return evolution.was_archived(db, *rule) or any(map(is_archived, tree.files_like(rule)))
+
+
+def lesson(db: Connection, tree: Tree, typed: str) -> LearningRow | Target:
+    """A learning, or a rule in force. A bare name is a learning's before it is a rule's."""
+    is_rule = typed.strip().lower().startswith("rule:") or target_of_path(typed)
+    if not is_rule and (found := known_learning(db, typed)):
+        return found
+    rule = Target("rule", slug_of("rule", typed))
+    if can_have_file(rule) and os.path.isfile(f"{tree.root}/{rule.path}"):
+        return rule
+    if found := known_learning(db, typed):
+        return found
+    hint = nearest(db, tree, rule.slug, ("rule", "learning"))
+    raise NotFound("target_not_found", f"no learning or rule in force is named {typed!r}{hint}")
+
+
+def require_lesson(core: Core, typed: str) -> None:
+    """So that an unknown name is refused before a store is created."""
+    with core.read(as_writer=True) as db:
+        lesson(db, Tree(core.project.root), typed)
+
+
+def learnings(db: Connection, names: str | Sequence[str]) -> list[LearningRow]:
+    """Each once. A name that is no id may be several, with commas between them."""
+    found = (
+        learning(db, id)
+        for name in ([names] if isinstance(names, str) else names)
+        for id in ([name] if known_learning(db, name) else name.split(","))
+    )
+    return list(dict.fromkeys(found))

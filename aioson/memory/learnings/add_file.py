@@ -4,6 +4,7 @@ import pickle
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache, partial
 from tempfile import TemporaryFile
 from typing import IO
 
@@ -15,6 +16,8 @@ from aioson.memory.files.inventory import record_types
 from aioson.memory.learnings import capture, lessons
 from aioson.text import jsonl
 from aioson.text.jsonl import lower_keys
+
+_VOUCHED = ("sessions", "status", "promoted_to")
 
 
 @dataclass
@@ -52,15 +55,14 @@ def add_learnings(
         if not total:
             return Tally(0, 0, 0)
         spool.seek(0)
-        person = actors.acting(core.project)
+        acting = cache(partial(actors.acting, core.project))
+        voice = actors.voice(acting(None))
         with core.write() as unit:
             unit.notices += sorted(notices)
             record_types(unit, ("rule", "learning"))
             spooled = core.progress((pickle.load(spool) for _ in range(total)), "adding", total)
             return Tally.of(
-                capture.capture_and_link(
-                    unit, it, actors.acting(core.project, it.agent) if it.agent else person
-                )[1]
+                capture.capture_and_link(unit, it.voiced(voice), acting(it.agent))[1]
                 for it in spooled
             )
 
@@ -71,6 +73,8 @@ def _checked(
     for number, written in jsonl.objects(file):
         try:
             given = defaults | lower_keys(written)
+            if (claimed := [key for key in _VOUCHED if given.get(key)]) and actors.is_agent():
+                raise InvalidInput("hook_blocked", f"only a person may bring `{claimed[0]}`")
             if "sessions" not in given:
                 given["session"] = given["session"] or shell
             yield lessons.from_fields(given, notices.add)

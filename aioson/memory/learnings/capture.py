@@ -31,7 +31,7 @@ def capture(unit: Unit, lesson: Lesson, actor: Actor, reason: str | None = None)
     files = _anchors(unit, lesson)
     if known := match(unit.db, lesson):
         news = _news(unit.db, known, lesson, act, files)
-        if not news["sessions"] and not news["evidence"] and not news["files"]:
+        if not any(map(news.get, ("sessions", "evidence", "files", "titles"))):
             return known.id, "unchanged"
         unit.append(catalog.LEARNING_SEEN, Target("learning", known.id), **news)
         return known.id, "reinforced"
@@ -81,9 +81,11 @@ def _news(
     ]
     unseen = evidence.unseen(told, partial(learning_queries.has_paragraph, db, known.row))
     files = sorted(set(files).difference(learning_queries.anchors(db, known.row))) if files else []
+    titles = [it for it in lesson.titles or () if not learning_queries.by_title(db, title_key(it))]
     return {
         **act,
         "sessions": sessions,
+        "titles": titles or None,
         "evidence": evidence.joined(unseen),
         "files": files or None,
     }

@@ -7,12 +7,14 @@ from aioson.events import catalog
 from aioson.events.catalog import Act
 from aioson.memory.core import actors
 from aioson.memory.core.core import Core
+from aioson.memory.core.unit import Unit
 from aioson.memory.files import lookup
-from aioson.memory.learnings import lessons
+from aioson.memory.learnings import dispute, lessons
 from aioson.memory.learnings.show import LearningDetail, detail
-from aioson.memory.learnings.similar import contradict
 from aioson.projections import learning_queries
+from aioson.projections.learning_queries import LearningRow
 from aioson.text import fields
+from aioson.text.conflict import contradict
 from aioson.text.targets import Target, slug_of
 from aioson.text.vocabulary import LEARNING_TYPES
 
@@ -54,6 +56,8 @@ def edit_learning(
                 type=type,
                 files=anchors,
             )
+            if (title or evidence) and not row.promoted_to and dispute.objections(unit.db, row):
+                dispute.settle(unit, row, "edit", act)
             unit.flush()
             if row.promoted_to:
                 unit.notices.append(
@@ -62,36 +66,42 @@ def edit_learning(
         return detail(unit.db, row.id)
 
 
-def merge_learnings(core: Core, id: str, into: str, *, reason: str | None = None) -> LearningDetail:
-    """Unite two learnings under the id `into`; the other id keeps resolving. People only."""
+def merge_learnings(
+    core: Core, id: str | Sequence[str], into: str, *, reason: str | None = None
+) -> LearningDetail:
+    """Unite learnings under the id `into`; the other ids keep resolving. People only."""
     actors.require_human("learning:merge")
     act = decision(core, reason, id, into)
     with core.moving(), core.write() as unit:
-        old, kept = lookup.learning(unit.db, id), lookup.learning(unit.db, into)
-        if old.id == kept.id:
-            if slug_of("learning", id) == slug_of("learning", into):
-                raise Refused("same_learning", f"cannot merge learning:{old.id} into itself")
-            return detail(unit.db, kept.id)
-        lookup.refuse_archived(old)
-        lookup.refuse_archived(kept)
-        if is_opposite := contradict(old.title, kept.title):
-            rule = f", but {old.promoted_to} still states the first" if old.promoted_to else ""
-            unit.notices.append(
-                f"{old.title!r} and {kept.title!r} seem opposed; the second stays{rule}"
-            )
-        unit.append(catalog.LEARNING_MERGED, Target("learning", old.id), into=kept.id, **act)
-        if old.promoted_to and not kept.promoted_to and not is_opposite:  # one rule is enough
-            unit.append(
-                catalog.LEARNING_PROMOTED, Target("learning", kept.id), dest=old.promoted_to, **act
-            )
+        kept = lookup.learning(unit.db, into)
+        if isinstance(id, str) and slug_of("learning", id) == slug_of("learning", into):
+            raise Refused("same_learning", f"cannot merge learning:{kept.id} into itself")
+        for old in lookup.learnings(unit.db, id):
+            if old.row != kept.row:
+                _merge(unit, old, lookup.learning(unit.db, kept.id), act)
         unit.flush()
         return detail(unit.db, kept.id)
 
 
-def decision(core: Core, reason: str | None, *ids: str) -> Act:
+def _merge(unit: Unit, old: LearningRow, kept: LearningRow, act: Act) -> None:
+    lookup.refuse_archived(old)
+    lookup.refuse_archived(kept)
+    if is_opposite := contradict(old.title, kept.title):
+        rule = f", but {old.promoted_to} still states the first" if old.promoted_to else ""
+        unit.notices.append(
+            f"{old.title!r} and {kept.title!r} seem opposed; the second stays{rule}"
+        )
+    unit.append(catalog.LEARNING_MERGED, Target("learning", old.id), into=kept.id, **act)
+    if old.promoted_to and not kept.promoted_to and not is_opposite:  # one rule is enough
+        unit.append(
+            catalog.LEARNING_PROMOTED, Target("learning", kept.id), dest=old.promoted_to, **act
+        )
+
+
+def decision(core: Core, reason: str | None, *ids: str | Sequence[str]) -> Act:
     """Who acts and why. An unknown id is refused here, before a store is created."""
     why = fields.optional_text("reason", reason, core.notice)
     with core.read(as_writer=True) as db:
         for id in ids:
-            lookup.learning(db, id)
+            lookup.learnings(db, id)
     return {**actors.acting(core.project), "reason": why, "feature": None}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from aioson.errors import InvalidInput, OutOfTime
 from aioson.events import catalog
-from aioson.events.catalog import Sighting
+from aioson.events.catalog import Actor, Sighting
 from aioson.events.event import PROJECT
 from aioson.memory.core.core import Core
 from aioson.memory.core.unit import Unit
@@ -174,8 +174,8 @@ def _record(
             if is_edited or not lesson.sessions:
                 lesson = capture.without_redacted(unit.db, lesson, known)
             lesson = lesson._replace(id=known.id)
-        actor = f"agent:{lesson.agent}" if lesson.agent else "auto"
-        id, outcome = capture.capture_and_link(unit, lesson, {"actor": actor})
+        actor: Actor = {"actor": f"agent:{lesson.agent}" if lesson.agent else "auto"}
+        id, outcome = capture.capture_and_link(unit, lesson, actor)
         if outcome != "unchanged":
             (result.added if outcome == "added" else result.reinforced).append(id)
             if not (len(result.added) + len(result.reinforced)) % _IN_ONE_WRITE:

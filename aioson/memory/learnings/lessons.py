@@ -32,6 +32,11 @@ class Lesson(NamedTuple):
     titles: list[str] | None = None  # former ones, by which the lesson is still recognised
     files: tuple[str, ...] = ()  # as typed
 
+    def voiced(self, voice: str | None) -> "Lesson":
+        if not voice:
+            return self
+        return self._replace(sessions=[{**it, "voice": voice} for it in self.sessions])
+
 
 def type_and_kind(tag: object) -> tuple[str, str | None]:
     tag = fields.choice("type", tag, TAGS)
@@ -51,12 +56,12 @@ def checked_evidence(given: object, notice: Notice) -> str | None:
 
 def _sighting(written: object) -> Sighting:
     given = lower_keys(written) if isinstance(written, dict) else {"session": written}
-    agent, feature, source = (
+    agent, feature, source, voice = (
         fields.public(fields.name(key, given[key]), key) if given.get(key) else None
-        for key in ("agent", "feature", "source")
+        for key in ("agent", "feature", "source", "voice")
     )
     session = fields.public(fields.name("session", given.get("session", "")), "session")
-    return {"session": session, "agent": agent, "feature": feature, "source": source}
+    return Sighting(session=session, agent=agent, feature=feature, source=source, voice=voice)
 
 
 def _list(given: Data, key: str) -> list[object]:

@@ -13,7 +13,7 @@ from aioson.memory.core import actors
 from aioson.memory.core.core import Core
 from aioson.memory.files import intents, inventory, lookup
 from aioson.memory.files.survey import Surveyor
-from aioson.memory.learnings import capture
+from aioson.memory.learnings import capture, dispute
 from aioson.memory.learnings.curate import decision
 from aioson.projections import files, learning_queries
 from aioson.projections.learning_queries import LearningRow
@@ -76,7 +76,8 @@ def rule_change(db: Connection, learning: LearningRow, rule: Target, act: Act) -
     from aioson.workspace.rules import MAX_EVIDENCE_BYTES, render
 
     earliest = learning_queries.evidence_of(db, learning.row, 0, MAX_EVIDENCE_BYTES)
-    content = render(rule.slug, learning.title, earliest, learning.id, learning.sessions)
+    paths = learning_queries.anchors(db, learning.row)
+    content = render(rule.slug, learning.title, earliest, learning.id, paths)
     subject = Target("learning", learning.id)
     return intents.Change.writing(catalog.LEARNING_PROMOTED, subject, rule.path, act, content)
 
@@ -113,6 +114,8 @@ def _promote(core: Core, id: str, name: Target | None, act: Act) -> Promotion:
             name = name or former or rule_for(unit.db, core.project, learning)
             if refusal := obstacle(unit.db, core.project, name):
                 raise refusal
+            if dispute.objections(unit.db, learning):
+                dispute.settle(unit, learning, "promote", act)
             change = rule_change(unit.db, learning, name, act)
             intent = intents.intend(unit, change)
         intents.carry_out(core, intent, change)

@@ -7,7 +7,7 @@ from sqlite3 import Connection
 from aioson.events.event import Data, without_nulls
 from aioson.memory.core.core import Core
 from aioson.memory.files import lookup
-from aioson.projections import learning_queries
+from aioson.projections import disputes, learning_queries
 from aioson.projections.learning_queries import LearningRow
 from aioson.text import evidence, fields
 from aioson.text.vocabulary import LEARNING_TYPES, STATUSES
@@ -38,11 +38,23 @@ class Sighting:
     feature: str | None
     source: str | None
     time: str
+    person: str | None
+    wording: str | None
+
+
+@dataclass
+class Objection:
+    reason: str
+    actor: str
+    person: str | None
+    time: str
+    replacement: str | None
 
 
 @dataclass
 class LearningDetail(Learning):
     seen: list[Sighting]
+    disputes: list[Objection]
     aliases: list[str]
     files: list[str]
 
@@ -57,13 +69,25 @@ def _public(db: Connection, row: LearningRow) -> Data:
 
 def detail(db: Connection, id: str) -> LearningDetail:
     row = lookup.learning(db, id)
-    seen = [Sighting(*values) for values in learning_queries.sessions(db, row.row)]
     return LearningDetail(
         **_public(db, row),
-        seen=seen,
+        seen=sightings(db, row.row),
+        disputes=objections(db, disputes.of_learning(db, row.row)),
         aliases=learning_queries.aliases(db, row.row),
         files=learning_queries.anchors(db, row.row),
     )
+
+
+def sightings(db: Connection, row: int, limit: int = -1) -> list[Sighting]:
+    return [Sighting(*it[:-1]) for it in learning_queries.sessions(db, row, limit)]
+
+
+def objections(db: Connection, found: list[disputes.Objection]) -> list[Objection]:
+    replacements = (learning_queries.by_founder(db, it.replacement or "") for it in found)
+    return [
+        Objection(it.reason, it.actor, it.person, it.time, new.id if new else None)
+        for it, new in zip(found, replacements, strict=True)
+    ]
 
 
 def _filtered(

@@ -29,9 +29,8 @@ def _parse(text: str, slug: str, path: str) -> Lesson | None:
     pieces = filter(None, told if isinstance(told, list) else [told])
     told = evidence.joined(p if isinstance(p, str) else orjson.dumps(p).decode() for p in pieces)
     title = mask(title).strip(" \t\r\n")[: fields.MAX_CHARACTERS["title"]]
-    return lessons.from_fields(given, _ignore)._replace(
-        id=slug, title=title, evidence=told and mask(told)
-    )
+    lesson = lessons.from_fields(given, _ignore).voiced(path)  # anyone can list sessions in a file
+    return lesson._replace(id=slug, title=title, evidence=told and mask(told))
 
 
 def _ignore(notice: str) -> None:
