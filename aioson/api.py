@@ -38,6 +38,8 @@ from aioson.memory.log.export import events, export, tail
 from aioson.memory.log.import_events import import_events
 from aioson.memory.log.rebuild import rebuild
 from aioson.memory.log.redact import redact
+from aioson.memory.team.status import team_status
+from aioson.memory.team.sync import team_sync
 from aioson.memory.wiring import open_project
 from aioson.text.fields import Notice
 
@@ -128,6 +130,9 @@ class Memory:
     doctor = _method(doctor)
     report = _method(report)
     reconcile = _method(reconcile)
+
+    team_status = _method(team_status)
+    team_sync = _method(team_sync)
 
     events = _stream(events)
     export = _stream(export)

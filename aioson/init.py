@@ -10,7 +10,7 @@ from aioson.errors import AiosonError, InvalidInput
 from aioson.memory.context import meaning
 from aioson.memory.core.core import Core
 from aioson.text.targets import FOLDERS
-from aioson.workspace import changes, config, devlogs, features
+from aioson.workspace import changes, config, devlogs, features, team_files
 from aioson.workspace.project import Project
 
 _FOLDERS = (FOLDERS["rule"], FOLDERS["brain"], devlogs.DEVLOGS)
@@ -39,13 +39,15 @@ def init(
     copilot: bool = False,
     cursor: bool = False,
     opencode: bool = False,
+    team: bool = False,
     model: str | None = None,
     remove: bool = False,
     dry_run: bool = False,
 ) -> Initialised:
     """Create what is missing, and set up the agents that are named.
 
-    With the extra `semantic`, it fetches the sentence model; `model` names another, or a folder.
+    `team` turns sharing on for every clone. With the extra `semantic`, it fetches the sentence
+    model; `model` names another, or a folder.
     `remove` takes our entries out of those agents' files, or of all, and leaves the memory.
     """
     project = core.project
@@ -63,6 +65,8 @@ def init(
             folders = [f"{folder}/" for folder in _FOLDERS if not exists(folder)]
             files = {path: content for path, content in _FILES.items() if not exists(path)}
             files |= plan(project, clients, True, core.notice)
+            if team:
+                files |= team_files.set_up(project)
             if model is not None:
                 files |= config.changed(project, semantic_model=model.strip())
             has_model = not dry_run and _fetch(core, model)
@@ -75,6 +79,8 @@ def init(
         )
         if not dry_run:
             _write(project, folders, files)
+    if team and not remove and team_files.is_ignored(project):
+        core.notice("git ignores .aioson/team/, so nothing is shared until you change .gitignore")
     if has_model and core.stored():
         with core.read() as db:
             meaning.fill(db, project, core.progress)

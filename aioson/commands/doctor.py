@@ -38,4 +38,3 @@ def _lines(diagnosis: Diagnosis) -> Iterator[str]:
         colour, mark = ("yellow", "[WARN]") if check.severity == "warning" else ("red", "[ERROR]")
         yield terminal.coloured(colour, mark, f" {check.id} ({check.detail})")
         yield f"    {check.hint}"
-    yield terminal.coloured("dim", diagnosis.scope)

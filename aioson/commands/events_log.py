@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 
 from aioson.commands import flags, terminal
 from aioson.commands.reply import Reply
-from aioson.events.catalog import PREFIX
-from aioson.events.event import Event, as_cloud_event
+from aioson.events.catalog import PREFIX, RECEIVED
+from aioson.events.event import Event, as_cloud_event, unwrapped
 from aioson.memory.core.core import Core
 from aioson.memory.log.export import tail
 
@@ -32,14 +32,16 @@ def run(core: Core, args: Namespace) -> Reply:
 
 
 def _row(event: Event) -> tuple[object, ...]:
-    data = event.data
+    data, name = unwrapped(event).data, event.type.removeprefix(PREFIX)
+    if event.type == RECEIVED:
+        name += f" {unwrapped(event).type.removeprefix(PREFIX)}"
     detail = next((str(data[key]) for key in _DETAILS if key in data), "")
     short = detail if len(detail) <= _DETAIL_WIDTH else detail[: _DETAIL_WIDTH - 1] + "…"
     by = data.get("agent") or data.get("account") or data.get("actor")
     return (
         event.sequence,
         terminal.when(event.time),
-        event.type.removeprefix(PREFIX),
+        name,
         event.subject,
         by,
         short,

@@ -52,4 +52,5 @@ def _lines(found: Verification) -> Iterator[str]:
             "[OK]",
             f" {terminal.counted(found.events, 'event')}{redactions}, head {found.head or 'none'}",
         )
+    yield from (terminal.coloured("yellow", "[WARN]", f" {it}") for it in found.warnings)
     yield from (f"drift: {describe(drift)}" for drift in found.drift)

@@ -14,10 +14,19 @@ from aioson.memory.core.core import Core
 
 EXAMPLE = "aioson init --claude"
 
+_SHARING = """Once you commit this, every clone writes what it learns to .aioson/team/:
+  - each lesson with its evidence, and each edit, merge, dispute, review and promotion
+  - archives, restores, closes and redactions, with their reasons and notes
+  - how often each rule and brain is loaded
+  - for each of those, the git name and email, account, branch, session and time
+Anyone who can read the repository can read them. Prompts, queries and deliveries stay here.
+Commit and push them as you do code. `aioson team:sync` offers to publish earlier history."""
+
 
 def arguments(parser: ArgumentParser) -> None:
     for name, client in CLIENTS.items():
         parser.add_argument(f"--{name}", action="store_true", help=f"set up {client.title} too")
+    parser.add_argument("--team", action="store_true", help="share the memory through git")
     parser.add_argument(
         "--model",
         metavar="NAME",
@@ -33,11 +42,15 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(core: Core, args: Namespace) -> Reply:
     named = {name: getattr(args, name) for name in CLIENTS}
-    done = init(core, **named, model=args.model, remove=args.remove, dry_run=args.dry_run)
+    done = init(
+        core, **named, team=args.team, model=args.model, remove=args.remove, dry_run=args.dry_run
+    )
     changed = {"created": done.created, "updated": done.updated, "removed": done.removed}
     lines = [f"{verb} {path}" for verb, paths in changed.items() for path in paths]
     if args.remove:
         lines.append("the memory was left as it is" if lines else "there is nothing to remove")
     else:
         lines.append(f"{done.root} is {'ready' if lines else 'already set up'}")
+    if args.team and not args.remove:
+        lines += _SHARING.splitlines()
     return Reply(done, [terminal.dry(args.dry_run) + line for line in lines])

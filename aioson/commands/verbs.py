@@ -32,6 +32,10 @@ GROUPS = {
         "learning:merge": "unite learnings",
         "learning:distill": "distil now, and find near-duplicates",
     },
+    "Team": {
+        "team:status": "show who has contributed, and what is unshared",
+        "team:sync": "take in, report usage, and publish what is lacking",
+    },
     "Audit": {
         "memory:history": "tell one target's life",
         "context:history": "tell what a session was given, and what it did",

@@ -4,7 +4,7 @@ mypy, the check on each append and import, the JSON Schema and the docs all go b
 A key whose value is None is left out of the event.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, Generic, ParamSpec, Required, Self, TypedDict, TypeGuard
 
 from aioson.events.event import Event, Shape
@@ -202,6 +202,7 @@ class Found(Effect, total=False):
     path: Required[str]
     commit: str | None
     author: str | None
+    committed: str | None
     learning: str | None
 
 
@@ -286,17 +287,24 @@ class Sighting(TypedDict, total=False):
     voice: str | None  # sightings with one voice count once towards a rule; by default the session
 
 
-class Seen(Act, total=False):
+class Sighted(Act, total=False):
     sessions: Required[list[Sighting]]
     titles: list[str] | None  # other wordings, by which the lesson is recognised from now on
     files: list[str] | None
     evidence: str | None
+    kind: str | None
 
 
-class Founding(Seen, total=False):
+class Seen(Sighted, total=False):
+    """With these it stands alone, and founds the learning where that is absent."""
+
+    title: str | None
+    type: str | None
+
+
+class Founding(Sighted, total=False):
     title: Required[str]
     type: Required[str]
-    kind: str | None
     status: str | None
     promoted_to: str | None
 
@@ -364,7 +372,6 @@ class Ref(TypedDict):
 
 
 class Dispute(Act, total=False):
-    founder: str | None
     session: str | None
     replacement: Ref | None
 
@@ -375,7 +382,6 @@ class Group(Act):
 
 class Review(Act, total=False):
     answer: Required[str]
-    founder: str | None
     disputes: list[str] | None
     sessions: int | None
 
@@ -456,8 +462,14 @@ class Redacted(TypedDict):
     digest: str
 
 
-class Redaction(Act):
-    events: list[Redacted]
+class RedactedLine(TypedDict):
+    event: str
+    digest: str
+
+
+class Redaction(Act, total=False):
+    events: Required[list[Redacted]]
+    lines: list[RedactedLine] | None
 
 
 HISTORY_ADOPTED = EventType(
@@ -476,5 +488,102 @@ REDACTED = EventType(
     "redacted",
     Redaction,
     "project",
-    "Text was removed from these events; each `digest` is that of the new `data`.",
+    "Text was removed from these events; each `digest` is that of the new `data`. `lines` names "
+    "them by id, for teammates.",
 )
+
+
+# The team
+
+
+class Stamp(TypedDict, total=False):
+    """Keys that any event may have. The unit of work adds them."""
+
+    shared: bool
+    clock: int
+    founder: str
+    into_founder: str
+
+
+class AnyData(TypedDict):
+    pass
+
+
+class Line(TypedDict, total=False):
+    source: Required[str]
+    sequence: Required[str]
+    id: Required[str]
+    type: Required[str]
+    subject: Required[str]
+    time: Required[str]
+    data: Required[AnyData]
+    datahash: str
+    hash: Required[str]
+    prevhash: Required[str]
+
+
+class Receipt(TypedDict):
+    line: Line
+
+
+class Force(TypedDict, total=False):
+    added: list[int] | None
+    withdrawn: list[int] | None
+    lasting: list[int] | None
+
+
+class Agreement(Actor):
+    sequences: list[int]
+
+
+class Publication(TypedDict):
+    upto: int
+    files: list[str]
+
+
+class Use(TypedDict):
+    target: str
+    count: int
+    last_at: str
+
+
+class Usage(Actor):
+    loads: list[Use]
+
+
+RECEIVED = EventType(
+    "received",
+    Receipt,
+    f"{_FILES}, feature:, project",
+    "A teammate's event arrived, and is here as its `line`. It counts once `taken_in` adds it.",
+)
+TAKEN_IN = EventType(
+    "taken_in",
+    Force,
+    "project",
+    "The events at these sequences came into force, or were withdrawn. Those that are `lasting` "
+    "need no file.",
+)
+SHARING_AGREED = EventType(
+    "sharing_agreed", Agreement, "project", "A person agreed to publish these events of ours."
+)
+PUBLISHED = EventType(
+    "published", Publication, "project", "What was due `upto` this sequence went into team files."
+)
+USED = EventType(
+    "used", Usage, "project", "How often this clone has loaded these targets in all, and when last."
+)
+
+SHARED = frozenset[str](
+    (
+        *(LEARNING_ADDED, LEARNING_SEEN, LEARNING_EDITED, LEARNING_FLAGGED, LEARNING_PROMOTED),
+        *(LEARNING_MERGED, DISPUTED, GROUPED, TOLD_APART, REVIEWED, ARCHIVED, RESTORED),
+        *(DEVLOG_PROCESSED, FEATURE_CLOSED, DISTILLED, DISTILLATION_FAILED, REDACTED, USED),
+    )
+)
+MAX_CLOCK = 1_000_000
+
+
+def is_shareable(type: str, data: Mapping[str, object]) -> bool:
+    """A redaction is of use to others only if it names lines."""
+    return type in SHARED and (type != REDACTED or "lines" in data)

@@ -21,6 +21,7 @@ else:
 Data = dict[str, Any]
 
 PROJECT = "project"  # the subject of an event that is about no one target
+RECEIPT = "aioson.received"
 
 
 class Head(NamedTuple):
@@ -41,6 +42,7 @@ class Event(NamedTuple, Generic[Shape]):
     data: Shape
     hash: str
     datahash: str | None = None
+    origin: int = 0  # a teammate's event has this place in their log, and `sequence` in ours
 
     @property
     def target(self) -> tuple[str, str]:
@@ -127,3 +129,11 @@ def from_cloud_event(attributes: Data) -> Event:
         attributes["hash"],
         attributes.get("datahash"),
     )
+
+
+def unwrapped(event: Event) -> Event:
+    """The teammate's event inside a receipt; any other event as it is."""
+    if event.type != RECEIPT:
+        return event
+    inner = from_cloud_event(event.data["line"])
+    return inner._replace(sequence=event.sequence, origin=inner.sequence)

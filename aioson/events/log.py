@@ -134,9 +134,9 @@ def tail(db: Connection, after: int, selection: Selection, limit: int) -> list[E
     return [decode(*row) for row in rows][::-1]
 
 
-def about(db: Connection, *subjects: str, upto: int = LAST) -> list[Event]:
+def about(db: Connection, *subjects: str, upto: int = LAST, where: str = "1") -> list[Event]:
     """Everything that happened to the subjects, loads aside."""
-    query = f"{_SELECT} WHERE originator_id = ? AND {NOT_ROUTINE} AND +rowid <= ?"
+    query = f"{_SELECT} WHERE originator_id = ? AND {NOT_ROUTINE} AND +rowid <= ? AND {where}"
     rows = (row for subject in subjects for row in db.execute(query, (subject, upto)))
     return [well_shaped(decode(*row)) for row in sorted(rows)]
 

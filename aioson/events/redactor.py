@@ -6,7 +6,7 @@ from typing import Any
 
 from aioson.errors import InvalidInput
 from aioson.events import catalog
-from aioson.events.event import Event, data_digest
+from aioson.events.event import Data, Event, data_digest, unwrapped
 from aioson.text.matching import Needle
 from aioson.text.secrets import PLACEHOLDER
 from aioson.text.words import words
@@ -17,7 +17,8 @@ MIN_LENGTH = 4
 _STRUCTURE = frozenset(
     {"digest", "path", "source", "dest", "promoted_to", "into", "learning", "outcome", "effect",
      "status", "type", "kind", "level", "verdict", "surface", "worktree", "basis", "learnings",
-     "lead", "gap", "trail", "born", "trigger", "version", "founder", "disputes", "answer"}
+     "lead", "gap", "trail", "born", "trigger", "version", "founder", "disputes", "answer",
+     "into_founder", "event", "target", "last_at"}
 )  # fmt: skip
 _WHO = ("actor", "account", "git_user")
 
@@ -37,7 +38,7 @@ class Redactor:
         return self.needle.may_be_in(line) or b'"content_base64"' in line
 
     def remains_in(self, event: Event) -> bool:
-        return self._is_in((event.subject, _changeable(event)))
+        return self._is_in((event.subject, _changeable(unwrapped(event))))
 
     def _is_in(self, value: Any) -> bool:
         if isinstance(value, dict):
@@ -66,10 +67,47 @@ class Redactor:
 
     def redacted(self, event: Event) -> Event | None:
         """The event without the text, and with its hash intact; None if nothing changes."""
-        data = event.data | self.clean(_changeable(event))
-        if data == event.data:
+        told = unwrapped(event)
+        return with_data(event, told.data | self.clean(_changeable(told)))
+
+
+def with_data(event: Event, data: Data) -> Event | None:
+    """In a receipt, it is the teammate's event that gets the data. None if nothing changes."""
+    if data == unwrapped(event).data:
+        return None
+    if event.type == catalog.RECEIVED:
+        line = event.data["line"]
+        datahash = line.get("datahash") or data_digest(line["data"])
+        data = {"line": line | {"data": data, "datahash": datahash}}
+    return event._replace(data=data, datahash=event.datahash or data_digest(event.data))
+
+
+def removed(redacted: Any, original: Any, key: str = "") -> list[str] | None:
+    """The spans that a redaction took out of some data; None if it changed anything else."""
+    if redacted == original:
+        return []
+    if isinstance(redacted, str) and isinstance(original, str) and key not in _STRUCTURE:
+        return _spans(redacted, original)
+    if type(redacted) is type(original) is dict and redacted.keys() == original.keys():
+        found = [removed(redacted[name], original[name], name) for name in original]
+    elif type(redacted) is type(original) is list and len(redacted) == len(original):
+        found = [removed(*pair, key) for pair in zip(redacted, original, strict=True)]
+    else:
+        return None
+    return None if None in found else [span for spans in found for span in spans or ()]
+
+
+def _spans(redacted: str, text: str) -> list[str] | None:
+    first, *rest = redacted.split(PLACEHOLDER)
+    if not rest or not text.startswith(first) or not text.endswith(rest[-1]):
+        return None
+    spans, start, end = [], len(first), len(text) - len(rest[-1])
+    for part in rest[:-1]:
+        if (found := text.find(part, start + 1, end)) < 0:
             return None
-        return event._replace(data=data, datahash=event.datahash or data_digest(event.data))
+        spans.append(text[start:found])
+        start = found + len(part)
+    return [*spans, text[start:end]] if start < end else None
 
 
 def _changeable(event: Event) -> dict[str, Any]:

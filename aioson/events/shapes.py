@@ -1,10 +1,11 @@
 """What the data of any event must be, whether we append it or take it from elsewhere."""
 
+import re
 from functools import cache
 from types import NoneType
 from typing import Any, Required, get_args, get_origin
 
-from aioson.events.catalog import TYPES
+from aioson.events.catalog import RECEIVED, ROUTINE, SHARED, TYPES, Stamp
 
 MAX_INTEGER = 2**53 - 1
 MAX_DEPTH = 64
@@ -52,7 +53,17 @@ def _is_unportable(value: Any, depth: int = 0) -> bool:
 
 def mismatch(type: str, data: Any) -> str | None:
     """How `data` departs from its type's shape. Unknown types and keys are allowed."""
-    return _mismatch(TYPES[type].shape, data, "data") if type in TYPES else None
+    if type not in TYPES:
+        return None
+    problem = _mismatch(TYPES[type].shape, data, "data")
+    if problem or type in ROUTINE:
+        return problem
+    if type != RECEIVED:
+        return _mismatch(Stamp, data, "data")
+    line = data["line"]
+    if line["type"] not in SHARED or not re.fullmatch("[0-9]{20}", line["sequence"]):
+        return "data.line is no event that a team shares"
+    return mismatch(line["type"], line["data"])
 
 
 def flaw(type: str, subject: str, data: Any) -> str | None:

@@ -9,7 +9,7 @@ from aioson.events.store import require_sqlite
 from aioson.memory.core import safety_copy
 from aioson.memory.core.core import Core
 from aioson.memory.core.unit import Progress, Unit, Wiring
-from aioson.projections import files
+from aioson.projections import files, team_cache
 from aioson.text.fields import Notice
 from aioson.text.targets import File
 from aioson.workspace.project import Project, find_project
@@ -27,7 +27,7 @@ def open_project(
     require_sqlite()
     with explained("the project"):
         project = path if isinstance(path, Project) else find_project(path)
-    return Core(project, Wiring(_prepare, _take_in_snapshot), notice, progress)
+    return Core(project, Wiring(_prepare, _take_in_snapshot, _take_in, _publish), notice, progress)
 
 
 # Each step is rare, and so imports its room only when it is due.
@@ -56,3 +56,18 @@ def _take_in_snapshot(unit: Unit, file: File, text: str) -> None:
     from aioson.memory.learnings.snapshots import take_in
 
     take_in(unit, file, text)
+
+
+def _take_in(core: Core, wait: float, thorough: bool) -> None:
+    roots = core.project.team_folders()
+    is_team = core.project.is_shared or any(map(os.path.isdir, roots))
+    if is_team or ((store := core.stored()) and team_cache.is_used(store.db)):
+        from aioson.memory.team.arrivals import take_in
+
+        take_in(core, roots, wait, thorough=thorough)
+
+
+def _publish(core: Core, wait: float) -> None:
+    from aioson.memory.team.outbox import publish
+
+    publish(core, wait)

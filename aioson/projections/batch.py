@@ -16,16 +16,24 @@ class Batch:
         self.executions: list[tuple[Any, ...]] = []
         self.loads: dict[tuple[str, str, str], list[Any]] = {}
         self.learnings: dict[int, tuple[int, int]] = {}  # what to index again, by row
+        self.received: dict[int, Event] = {}  # until they are taken in, by sequence
 
 
 Handler = Callable[[Batch, Event[Shape]], None]
 HANDLERS: dict[str, list[Handler[Any]]] = {}  # in the order in which they were defined
+TEAM_HANDLERS: dict[str, list[Handler[Any]]] = {}
 
 
-def on(*types: EventType[..., Shape]) -> "Callable[[Handler[Shape]], Handler[Shape]]":
+def on(
+    *types: EventType[..., Shape], team: bool = False
+) -> "Callable[[Handler[Shape]], Handler[Shape]]":
+    """With `team`, a teammate's events count too. Their rows must then have `sequence`."""
+
     def register(handler: "Handler[Shape]") -> "Handler[Shape]":
         for type in types:
             HANDLERS.setdefault(type, []).append(handler)
+            if team:
+                TEAM_HANDLERS.setdefault(type, []).append(handler)
         return handler
 
     return register

@@ -30,7 +30,7 @@ _OF_LEARNINGS = (
 )
 
 
-@on(catalog.DISPUTED)
+@on(catalog.DISPUTED, team=True)
 def on_disputed(batch: Batch, event: Event[Dispute]) -> None:
     replacement = event.data.get("replacement")
     rows.insert(
@@ -38,7 +38,7 @@ def on_disputed(batch: Batch, event: Event[Dispute]) -> None:
         "disputes",
         sequence=event.sequence,
         id=event.id,
-        target=event.data.get("founder") or event.subject,
+        target=event.fields.get("founder") or event.subject,
         reason=event.data.get("reason") or "",
         actor=event.data["actor"],
         person=person_of(event.data),
@@ -48,7 +48,7 @@ def on_disputed(batch: Batch, event: Event[Dispute]) -> None:
     )
 
 
-@on(catalog.REVIEWED)
+@on(catalog.REVIEWED, team=True)
 def on_reviewed(batch: Batch, event: Event[Review]) -> None:
     for id in event.data.get("disputes") or ():
         rows.insert_new(batch.db, "settlements", dispute=id, sequence=event.sequence)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from aioson.events import catalog
-from aioson.events.catalog import Edit, Founding
+from aioson.events.catalog import Edit
 from aioson.events.event import Event
 
 _REVIEW_STEPS: dict[str, str] = {catalog.LEARNING_FLAGGED: "for_review", catalog.REVIEWED: "kept"}
@@ -23,15 +23,15 @@ class State(NamedTuple):
     created_at: str
     updated_at: str
     adopted: bool
-    founded: int  # the sequence of its first event
+    clock: int  # the highest of its events
     changed: int  # the sequence at which its words or sessions last changed
     founder: str  # the id of its first event
     flag: str | None = None  # why it was last sent to review
     provisional: bool = False
 
 
-def found(id: str, event: Event[Founding]) -> State:
-    data = event.data
+def found(id: str, event: Event) -> State:
+    data = event.fields
     return State(
         id=id,
         type=data["type"],
@@ -44,21 +44,21 @@ def found(id: str, event: Event[Founding]) -> State:
         created_at=event.time,
         updated_at=event.time,
         adopted="adopted" in data,
-        founded=event.sequence,
+        clock=0,
         changed=event.sequence,
-        founder=event.id,
+        founder=data.get("founder") or event.id,
     )
 
 
 def evolve(learning: State, event: Event) -> State:
     """The learning after the event. Nothing but a restore ends an archive."""
-    after = learning._replace(updated_at=event.time)
+    after, changed = learning._replace(updated_at=event.time), max(learning.changed, event.sequence)
     is_archived = learning.status == "archived"
     if catalog.LEARNING_SEEN.matches(event) or catalog.LEARNING_ADDED.matches(event):
         feature = learning.feature or event.data.get("feature")
-        return after._replace(feature=feature, changed=event.sequence)
+        return after._replace(feature=feature, changed=changed)
     if catalog.LEARNING_EDITED.matches(event):
-        return _edited(after, event)
+        return _edited(after, event)._replace(changed=changed)
     if catalog.LEARNING_FLAGGED.matches(event) and learning.status in ("active", "for_review"):
         why, provisional = event.data.get("reason"), bool(event.data.get("provisional"))
         return after._replace(status="for_review", flag=why, provisional=provisional)
@@ -84,14 +84,29 @@ def _edited(learning: State, event: Event[Edit]) -> State:
         type=type,
         kind=learning.kind if type == learning.type else None,
         status=event.data.get("status") or learning.status,
-        changed=event.sequence,
     )
 
 
 def absorb(kept: State, other: State, event: Event) -> State:
     """The learning that stays after a merge."""
-    adopted = kept.adopted or other.adopted
-    return kept._replace(adopted=adopted, updated_at=event.time, changed=event.sequence)
+    return kept._replace(
+        adopted=kept.adopted or other.adopted,
+        updated_at=event.time,
+        changed=max(kept.changed, other.changed, event.sequence),
+        clock=max(kept.clock, other.clock),
+    )
+
+
+def join(learning: State, twin: State) -> State:
+    """Another clone founded it too, perhaps from a file that said what had become of it."""
+    if twin.promoted_to and not learning.promoted_to:
+        status = "archived" if learning.status == "archived" else "promoted"
+        learning = learning._replace(
+            status=status, status_before="promoted", promoted_to=twin.promoted_to
+        )
+    if twin.status == "archived" and learning.status != "archived":
+        learning = learning._replace(status="archived", status_before=learning.status)
+    return learning._replace(adopted=learning.adopted or twin.adopted)
 
 
 def move_of(event: Event) -> str | None:

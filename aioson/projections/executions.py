@@ -36,7 +36,7 @@ def load_payload(slug: str, data: Load) -> bytes:
 
 @on(catalog.RULE_LOADED, catalog.BRAIN_LOADED)
 def on_loaded(batch: Batch, event: Event[Load]) -> None:
-    _, sequence, _, type, subject, time, data, _, _ = event
+    _, sequence, _, type, subject, time, data, *_ = event
     name, slug, agent = type[len(catalog.PREFIX) :], subject.partition(":")[2], data["agent"]
     payload = load_payload(slug, data).decode()
     batch.executions.append((sequence, name, agent, f"{name}:{slug}", payload, time))
@@ -88,6 +88,15 @@ def totals(db: Connection) -> dict[tuple[str, str], LoadTotal]:
         "SELECT type, slug, sum(count), max(last_sequence), last_at FROM loads GROUP BY type, slug"
     )
     return {row[:2]: LoadTotal._make(row[2:]) for row in rows}
+
+
+def loaded_since(db: Connection, sequence: int) -> list[tuple[str, int, str]]:
+    """(target, count in all, last time) of what was loaded after this event."""
+    return db.execute(
+        "SELECT type || ':' || slug, sum(count), max(last_at) FROM loads GROUP BY type, slug"
+        " HAVING max(last_sequence) > ?",
+        (sequence,),
+    ).fetchall()
 
 
 def rule_loads(db: Connection) -> dict[str, int]:

@@ -1,99 +1,102 @@
-"""Folds a family: the few learnings that events link to each other. It needs no database."""
+"""Folds a family: the few learnings that events link to each other. It needs no database.
+
+A readable id is only a name. An event means the learning that its `founder` founded or, if it is
+from before clocks, the one that its own log knew by that id.
+"""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from itertools import count
 
 from aioson.events import catalog
-from aioson.events.catalog import Merge, Sighting
 from aioson.events.event import Event
-from aioson.projections.evolve import State, absorb, evolve, found, step
-from aioson.text import evidence
-from aioson.text.titles import title_key
+from aioson.projections.evolve import evolve, found, join, step
+from aioson.projections.life import Life
+from aioson.text.titles import distinct_id, is_default_id, title_key
+
+_TO_STAND_ALONE = {"title", "type", "founder", "clock"}
 
 
-class Paragraph(NamedTuple):
-    sequence: int
-    place: int
-    text: str
-    current: bool = True  # replaced evidence is kept, so that it is not captured again
-
-
-class Life:
-    """A learning with all that it has gathered."""
-
-    def __init__(self, state: State) -> None:
-        self.state = state
-        self.sightings: dict[str, tuple[Sighting, Event]] = {}
-        self.paragraphs: list[Paragraph] = []
-        self.known: set[str] = set()  # the text of each paragraph
-        self.titles: set[str] = set()  # keys, former ones too: the lesson is still known by them
-        self.aliases: set[str] = set()
-        self.founders = {state.founder}
-        self.files: set[str] = set()  # those that were there when a lesson named them
-
-    @property
-    def evidence(self) -> str | None:
-        return evidence.joined(it.text for it in self.paragraphs if it.current)
-
-    def gather(self, event: Event, *, is_first: bool = False) -> None:
-        texts: list[str] = []
-        if catalog.LEARNING_ADDED.matches(event) and is_first:
-            self.titles.add(title_key(event.data["title"]))
-            texts = evidence.paragraphs(event.data.get("evidence"))
-        if catalog.LEARNING_ADDED.matches(event) or catalog.LEARNING_SEEN.matches(event):
-            self.files.update(event.data.get("files") or ())
-            self.titles.update(map(title_key, event.data.get("titles") or ()))
-            for sighting in event.data["sessions"]:
-                self.sightings.setdefault(sighting["session"], (sighting, event))
-            texts = texts or evidence.unseen(event.data.get("evidence"), self.known.__contains__)
-        if catalog.LEARNING_EDITED.matches(event):
-            self.titles.add(title_key(self.state.title))
-            if (files := event.data.get("files")) is not None:
-                self.files = set(files)
-            if "evidence" in event.data:
-                self.paragraphs = [it._replace(current=False) for it in self.paragraphs]
-                texts = evidence.paragraphs(event.data["evidence"])
-        self.paragraphs += [Paragraph(event.sequence, *pair) for pair in enumerate(texts)]
-        self.known.update(texts)
-
-    def take_over(self, other: "Life", event: Event) -> None:
-        shown = {it.text for it in self.paragraphs if it.current}
-        self.state = absorb(self.state, other.state, event)
-        self.sightings = other.sightings | self.sightings
-        self.paragraphs += [it for it in other.paragraphs if it.text not in shown]
-        self.paragraphs.sort()
-        self.known |= other.known
-        self.titles |= other.titles
-        self.files |= other.files
-        self.founders |= other.founders
-        self.aliases |= {other.state.id, *other.aliases}
+def can_found(event: Event) -> bool:
+    stands_alone = event.type == catalog.LEARNING_SEEN and event.data.keys() >= _TO_STAND_ALONE
+    return stands_alone or event.type == catalog.LEARNING_ADDED
 
 
 class Family:
+    """The events come in the order of `order.in_order`."""
+
     def __init__(self, events: Iterable[Event] = ()) -> None:
         self.lives: dict[str, Life] = {}
         self.steps: list[tuple[str, str, Event]] = []  # the id, the row's type and its event
+        self._by_founder: dict[str, Life] = {}
+        self._by_old_name: dict[tuple[str, str], Life] = {}  # by source and id
+        self._by_id: dict[str, Life] = {}  # every id that is taken
+        self._by_title: dict[str, Life] = {}  # those whose id is their first title's
+        self._waiting: dict[str, list[Event]] = {}  # by founder
+        self._ranks = count()
         for event in events:
             self.apply(event)
 
     def apply(self, event: Event) -> None:
-        id = event.target[1]
-        life = self.lives.get(id)
-        before = life.state if life else None
-        if catalog.LEARNING_MERGED.matches(event):
-            return self._merge(event)
-        if life:
-            life.state = evolve(life.state, event)
-        elif catalog.LEARNING_ADDED.matches(event):
-            life = self.lives[id] = Life(found(id, event))
-        if life:
-            life.gather(event, is_first=not before)
-        if what := step(before, life.state if life else None, event):
+        id, founder = event.target[1], event.data.get("founder")
+        if life := self._meant(event, founder, id):
+            self._change(life, event)
+        elif can_found(event):
+            self._found(event)
+        elif founder:
+            self._waiting.setdefault(founder, []).append(event)
+        elif what := step(None, None, event):
             self.steps.append((id, what, event))
-        return None
 
-    def _merge(self, event: Event[Merge]) -> None:
-        old, kept = self.lives.get(event.target[1]), self.lives.get(event.data["into"])
-        if old and kept and old is not kept:
-            kept.take_over(self.lives.pop(old.state.id), event)
-            self.steps.append((old.state.id, "merged", event))
+    def _meant(self, event: Event, founder: str | None, id: str) -> Life | None:
+        if "clock" in event.data:
+            return _as_merged(self._by_founder.get(founder or ""))
+        return _as_merged(self._by_old_name.get((event.source, id)))
+
+    def _change(self, life: Life, event: Event) -> None:
+        before = life.state
+        life.state = evolve(before, event)
+        life.gather(event, next(self._ranks))
+        if what := step(before, life.state, event):
+            self.steps.append((before.id, what, event))
+        if event.type == catalog.LEARNING_MERGED:
+            kept = self._meant(event, event.data.get("into_founder"), event.data["into"])
+            if kept and kept is not life:
+                kept.take_over(self.lives.pop(before.id), event)
+                self._by_old_name.pop((event.source, event.target[1]), None)
+                self.steps.append((before.id, "merged", event))
+
+    def _found(self, event: Event) -> None:
+        name, title = event.target[1], event.data["title"]
+        state, key, is_default = found(name, event), title_key(title), is_default_id(name, title)
+        keys = {key, *map(title_key, event.data.get("titles", ()))}
+        life = _as_merged(self._by_id.get(name))
+        if not life or keys.isdisjoint(life.titles):
+            life = _as_merged(self._by_title.get(key)) if is_default else None
+        if life:
+            before = life.state
+            life.state = join(evolve(before, event), state)
+            life.gather(event, next(self._ranks))
+            life.aliases.update([name] if name not in self._by_id else [])
+            if life.state.status != before.status:
+                self.steps.append((before.id, life.state.status, event))
+        else:
+            while state.id in self._by_id:
+                state = state._replace(id=distinct_id(state.id, title))
+            life = self.lives[state.id] = self._by_id[state.id] = Life(state)
+            life.gather(event, next(self._ranks), is_first=True)
+            self.steps.append((state.id, step(None, state, event) or "created", event))
+        life.titles.add(key)
+        life.founders.add(state.founder)
+        self._by_founder[state.founder] = life
+        self._by_old_name[event.source, name] = life
+        self._by_id.setdefault(name, life)
+        if is_default:
+            self._by_title.setdefault(key, life)
+        for waiting in self._waiting.pop(state.founder, ()):
+            self.apply(waiting)
+
+
+def _as_merged(life: Life | None) -> Life | None:
+    while life and life.merged_into:
+        life = life.merged_into
+    return life

@@ -10,7 +10,7 @@ from aioson.projections.batch import Batch, on
 from aioson.projections.schema import mark, set_mark
 
 
-@on(catalog.FEATURE_CLOSED)
+@on(catalog.FEATURE_CLOSED, team=True)
 def on_closed(batch: Batch, event: Event[Close]) -> None:
     rows.insert(
         batch.db,
@@ -18,7 +18,7 @@ def on_closed(batch: Batch, event: Event[Close]) -> None:
         sequence=event.sequence,
         feature=event.target[1],
         verdict=event.data["verdict"],
-        due="skipped" not in event.data,
+        due="skipped" not in event.data and not event.origin,
         time=event.time,
     )
 
@@ -32,24 +32,31 @@ def on_distilled(batch: Batch, event: Event[Counts]) -> None:
 
 def note_rule(db: Connection, event: Event, *, is_active: bool) -> None:
     """A rule that a checkout took away and brought back between two closes keeps its age."""
+    is_new = ":restored OR EXISTS (SELECT 1 FROM feature_closes WHERE sequence > gone)"
     db.execute(
-        "INSERT INTO rule_ages (slug, since, gone)"
-        " VALUES (:slug, :now, iif(:active, NULL, :now)) ON CONFLICT DO UPDATE"
-        " SET gone = iif(:active, NULL, coalesce(gone, :now)), since = iif(:restored"
-        " OR EXISTS (SELECT 1 FROM feature_closes WHERE sequence > gone), :now, since)",
+        "INSERT INTO rule_ages (slug, since, since_at, gone)"
+        " VALUES (:slug, :now, :time, iif(:active, NULL, :now)) ON CONFLICT DO UPDATE"
+        " SET gone = iif(:active, NULL, coalesce(gone, :now)),"
+        f" since = iif({is_new}, :now, since), since_at = iif({is_new}, :time, since_at)",
         {
             "slug": event.target[1],
             "now": event.sequence,
+            "time": event.fields.get("committed") or event.time,
             "active": is_active,
             "restored": event.type == catalog.RESTORED,
         },
     )
 
 
-def rules_older_than(db: Connection, sequence: int) -> list[str]:
-    """Rules that have been active since before this event."""
-    query = "SELECT slug FROM rule_ages WHERE gone IS NULL AND since < ? ORDER BY slug"
-    return rows.column(db, query, sequence)
+def rule_ages(db: Connection) -> list[tuple[str, int, str]]:
+    """Each active rule, with the sequence and the time since which it has been so."""
+    query = "SELECT slug, since, since_at FROM rule_ages WHERE gone IS NULL ORDER BY slug"
+    return db.execute(query).fetchall()
+
+
+def has_teammates(db: Connection) -> bool:
+    query = "SELECT 1 FROM feature_closes CROSS JOIN shared_events USING (sequence) WHERE NOT ours"
+    return bool(db.execute(query).fetchone())
 
 
 def compared_upto(db: Connection) -> int:
@@ -60,7 +67,7 @@ def compared_upto(db: Connection) -> int:
 def completed(db: Connection) -> list[tuple[str, int, str]]:
     """Each feature that passed, with the sequence and time of its last close, oldest first."""
     return db.execute(
-        "SELECT feature, max(sequence), time FROM feature_closes WHERE verdict = 'PASS'"
+        "SELECT feature, max(sequence), max(time) FROM feature_closes WHERE verdict = 'PASS'"
         " GROUP BY feature ORDER BY 2"
     ).fetchall()
 

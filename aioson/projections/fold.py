@@ -23,6 +23,7 @@ def _import_handlers() -> None:
         files,
         intake,
         reviews,
+        team,
     )
 
 
@@ -32,10 +33,15 @@ def apply(batch: Batch, event: Event) -> None:
         _import_handlers()
     for handler in HANDLERS.get(event.type, ()):
         handler(batch, event)
-    if event.subject.startswith("learning:"):
+    if event.type == catalog.TAKEN_IN:
+        from aioson.projections import force
+
+        force.change(batch, event)
+    elif event.subject.startswith("learning:") and event.type != catalog.RECEIVED:
         from aioson.projections import learnings
 
-        learnings.apply(batch, event)
+        if learnings.apply(batch, event):
+            learnings.fold_again(batch, [event.target[1]], event.sequence)
     if len(batch.executions) >= _BATCH_ROWS:
         executions.flush(batch)
 
@@ -48,8 +54,10 @@ def flush(batch: Batch) -> None:
         learnings.flush(batch)
 
 
-def rebuild(db: Connection, events: Iterable[Event], *, searchable: bool = True) -> None:
-    schema.recreate(db)
+def rebuild(
+    db: Connection, events: Iterable[Event], *, searchable: bool = True, keep_caches: bool = False
+) -> None:
+    schema.recreate(db, keep_caches=keep_caches)
     batch = Batch(db)
     for event in events:
         apply(batch, event)
@@ -59,12 +67,13 @@ def rebuild(db: Connection, events: Iterable[Event], *, searchable: bool = True)
 
 
 def into_scratch(db: Connection, events: Iterable[Event], *, searchable: bool = True) -> None:
-    """Fold another log's events. Of that log, only what a family is folded from is copied."""
+    """Fold another log's events. Of that log, only what the fold reads again is copied."""
     from aioson.events.recorder import Recorder
 
     def copied() -> Iterator[Event]:
         for event in events:
-            if event.subject.startswith("learning:"):
+            is_shared = event.type in catalog.SHARED or event.type == catalog.RECEIVED
+            if is_shared or event.subject.startswith("learning:"):
                 recorder.append([(event, encode(event))])
             yield event
 

@@ -12,9 +12,10 @@ from aioson.projections.batch import Batch, on
 from aioson.projections.schema import mark, set_mark
 
 
-@on(catalog.DEVLOG_PROCESSED)
+@on(catalog.DEVLOG_PROCESSED, team=True)
 def on_devlog(batch: Batch, event: Event[Devlog]) -> None:
-    rows.insert_new(batch.db, "devlogs", path=event.data["path"], digest=event.data["digest"])
+    path, digest = event.data["path"], event.data["digest"]
+    rows.insert(batch.db, "devlogs", path=path, digest=digest, sequence=event.sequence)
 
 
 @on(catalog.HISTORY_ADOPTED)

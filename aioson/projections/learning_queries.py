@@ -6,7 +6,8 @@ from sqlite3 import Connection
 from typing import NamedTuple
 from zlib import crc32
 
-from aioson.events.catalog import Ref, Sighting
+from aioson.events import catalog
+from aioson.events.catalog import Ref, Sighting, Stamp
 from aioson.events.event import Data, without_nulls
 from aioson.projections import rows
 from aioson.text import evidence, fields
@@ -26,7 +27,7 @@ class LearningRow(NamedTuple):
     updated_at: str
     status_before: str
     adopted: bool
-    founded: int
+    clock: int
     changed: int
     evidence_size: int
     founder: str
@@ -82,6 +83,19 @@ def by_row(db: Connection, row: int) -> LearningRow | None:
 def by_founder(db: Connection, founder: str) -> LearningRow | None:
     clause = "WHERE id = (SELECT learning FROM learning_founders WHERE founder = ?)"
     return next(_select(db, clause, founder), None)
+
+
+def stamp(db: Connection, type: str, id: str, into: str | None) -> Stamp:
+    """What puts a new event after all that this clone has seen of the learnings that it names."""
+    own, other = by_id(db, id), by_id(db, into) if into else None
+    if not own:
+        return {"clock": 1} if type == catalog.LEARNING_ADDED else {}
+    made: Stamp = {"clock": min(max(own.clock, other.clock if other else 0) + 1, catalog.MAX_CLOCK)}
+    if own.id == id or type in (catalog.LEARNING_ADDED, catalog.LEARNING_SEEN):
+        made["founder"] = own.founder
+    if other:
+        made["into_founder"] = other.founder
+    return made
 
 
 def waiting(db: Connection) -> Iterator[LearningRow]:
@@ -147,7 +161,7 @@ def promotions(db: Connection) -> list[tuple[str, str | None, int]]:
 def sessions(db: Connection, row: int, limit: int = -1) -> list[SessionRow]:
     """In the order in which they came."""
     query = f"SELECT {', '.join(SessionRow._fields)} FROM learning_sessions WHERE learning = ?"
-    found = db.execute(f"{query} ORDER BY sequence, session LIMIT ?", (row, limit))
+    found = db.execute(f"{query} ORDER BY time, sequence, session LIMIT ?", (row, limit))
     return list(map(SessionRow._make, found))
 
 

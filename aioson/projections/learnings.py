@@ -1,25 +1,31 @@
 """Stores what `family` makes of the events about learnings."""
 
+from collections.abc import Iterable
 from sqlite3 import Connection
 from zlib import crc32
 
 from aioson.events import catalog, log
 from aioson.events.event import Event, person_of
-from aioson.projections import evolution, learning_queries, rows, search_index
+from aioson.projections import evolution, learning_queries, rows, search_index, team
 from aioson.projections.batch import Batch
-from aioson.projections.evolve import State, move_of
-from aioson.projections.family import Family, Life
+from aioson.projections.evolve import State, evolve, move_of
+from aioson.projections.family import Family, can_found
+from aioson.projections.life import Life, names_nobody
+from aioson.projections.order import in_order
 from aioson.text import anchors, evidence
+from aioson.text.titles import is_default_id, title_key
 
 # Characters of evidence in `project_learnings`, whose row each sighting writes again.
 MAX_SHOWN = 1 << 20
 
 _CHANGES = (
     catalog.LEARNING_ADDED,
+    catalog.LEARNING_SEEN,
     catalog.LEARNING_EDITED,
     catalog.LEARNING_FLAGGED,
     catalog.LEARNING_PROMOTED,
     catalog.LEARNING_MERGED,
+    catalog.DISPUTED,
     catalog.REVIEWED,
 )
 _GATHERED = tuple(
@@ -27,18 +33,31 @@ _GATHERED = tuple(
 )
 
 
-def apply(batch: Batch, event: Event) -> None:
-    db, id = batch.db, event.target[1]
-    if catalog.LEARNING_MERGED.matches(event):
-        for linked in (id, event.data["into"]):
-            rows.insert_new(db, "learning_links", link=event.id, id=linked)
-    if event.type == catalog.LEARNING_SEEN:
-        _add_sighting(batch, event)
-    elif event.type in _CHANGES or move_of(event):
-        _fold_again(batch, _linked(db, id), event)
+def apply(batch: Batch, event: Event) -> bool:
+    """Whether the event's family must now be folded again."""
+    if not is_folded(event):
+        return False
+    _link(batch.db, event)
+    return not _add_sighting(batch, event)
 
 
-def _linked(db: Connection, id: str) -> list[str]:
+def is_folded(event: Event) -> bool:
+    return event.type in _CHANGES or bool(move_of(event))
+
+
+def _link(db: Connection, event: Event) -> None:
+    """Ids that have a link in common are one family. A link stays when its event is withdrawn."""
+    id, data = event.target[1], event.data
+    founder = data.get("founder") or (event.type == catalog.LEARNING_ADDED and event.id)
+    links = [(it, id) for it in (founder, data.get("into_founder")) if it]
+    if event.type == catalog.LEARNING_MERGED:
+        links += [(event.id, id), (event.id, data["into"])]
+    if can_found(event) and is_default_id(id, data["title"]):
+        links.append((f"title {title_key(data['title'])}", id))
+    db.executemany(rows.insertion("learning_links", ("link", "id"), "IGNORE"), links)
+
+
+def linked(db: Connection, id: str) -> list[str]:
     return rows.column(
         db,
         "WITH RECURSIVE family (id) AS (VALUES (?) UNION SELECT other.id FROM family"
@@ -48,39 +67,71 @@ def _linked(db: Connection, id: str) -> list[str]:
     )
 
 
-def _add_sighting(batch: Batch, event: Event) -> None:
-    """Only what this event touches is read, so the thousandth sighting costs as the first."""
-    db = batch.db
-    if not (row := learning_queries.by_id(db, event.target[1])):
-        return
-    family = Family()
-    life = family.lives[event.target[1]] = Life(State(*(getattr(row, it) for it in State._fields)))
-    told = evidence.paragraphs(event.data.get("evidence"))
+def events_of(db: Connection, ids: list[str], upto: int = log.LAST) -> list[Event]:
+    found = team.about(db, *(f"learning:{id}" for id in ids), upto=upto)
+    return in_order(filter(is_folded, found))
+
+
+def _add_sighting(batch: Batch, event: Event) -> bool:
+    """One that comes last needs no more than its row, so the thousandth costs as the first."""
+    db, data = batch.db, event.data
+    if event.type != catalog.LEARNING_SEEN or "titles" in data:
+        return False
+    if "clock" in data:
+        row = learning_queries.by_founder(db, data.get("founder", ""))
+        if not row or row.clock >= data["clock"]:
+            return False
+    elif (
+        team.has_received(db)
+        or not (row := learning_queries.by_id(db, event.target[1]))
+        or row.clock
+        or row.id != event.target[1]
+    ):
+        return False
+    if team.has_received(db) and any(names_nobody(it, event) for it in data["sessions"]):
+        return False
+    life = Life(evolve(State(*(getattr(row, it) for it in State._fields)), event))
+    told = evidence.paragraphs(data.get("evidence"))
     life.known = {text for text in told if learning_queries.has_paragraph(db, row.row, text)}
-    family.apply(event)
+    life.gather(event, 0)
+    life.files.difference_update(learning_queries.anchors(db, row.row) if life.files else ())
     _save(db, row.row, life, row.sessions, row.evidence_size)
     if life.paragraphs or life.files:
         _outdate(batch, row.row, 0 if life.files else row.evidence_size, row.evidence_size)
+    return True
 
 
-def _fold_again(batch: Batch, ids: list[str], last: Event) -> None:
+def fold_again(batch: Batch, changed: Iterable[str], upto: int) -> None:
+    done: set[str] = set()
+    for id in changed:
+        if id not in done:
+            done.update(ids := linked(batch.db, id))
+            _replace(batch, ids, events_of(batch.db, ids, upto))
+
+
+def _replace(batch: Batch, ids: list[str], events: list[Event]) -> None:
     """Replace all that is stored of a family. A learning keeps its row."""
-    db = batch.db
-    earlier = log.about(db, *(f"learning:{id}" for id in ids), upto=last.sequence - 1)
-    family = Family([*earlier, last])
-    stored = (learning_queries.by_id(db, id) for id in ids) if earlier else ()
-    before = {it.founded: it for it in stored if it}
-    for old in before.values():
+    db, family = batch.db, Family(events)
+    stored = {it.founder: it for id in ids if (it := learning_queries.by_id(db, id))}
+    for old in stored.values():
         db.execute("DELETE FROM project_learnings WHERE id = ?", (old.row,))
         for table in _GATHERED:
             db.execute(f"DELETE FROM {table} WHERE learning = ?", (old.row,))
         _outdate(batch, old.row, 0, old.evidence_size)
-    for life in sorted(family.lives.values(), key=lambda it: it.state.founded not in before):
-        kept = before.get(life.state.founded)
-        row = rows.insert(db, "project_learnings", id=kept.row if kept else None)
+
+    def former_row(life: Life) -> int | None:
+        founders = (life.state.founder, *sorted(life.founders))
+        return next((stored[it].row for it in founders if it in stored), None)
+
+    for life in sorted(family.lives.values(), key=lambda it: former_row(it) is None):
+        row = rows.insert(db, "project_learnings", id=former_row(life))
         _save(db, row, life, 0, 0)
         _outdate(batch, row, 0, 0)
-    evolution.set_chains(db, ids if earlier else [], family.steps)
+    for id, _, event in family.steps:
+        if id not in ids:  # it lost its readable id to another lesson
+            founder = event.data.get("founder") or event.id
+            rows.insert_new(db, "learning_links", link=founder, id=id)
+    evolution.set_chains(db, ids, family.steps, {it.id for it in events})
 
 
 def _outdate(batch: Batch, row: int, start: int, end: int) -> None:
@@ -106,7 +157,7 @@ def _save(db: Connection, row: int, life: Life, sessions: int, size: int) -> Non
             person=person_of(event.fields),
             wording=_wording(event),
         )
-    for sequence, place, text, is_current in life.paragraphs:
+    for _, sequence, place, text, is_current in life.paragraphs:
         rows.insert(
             db,
             "learning_evidence",

@@ -11,7 +11,7 @@ from aioson.projections.batch import Batch, on
 from aioson.text.targets import target_at
 
 
-@on(catalog.GROUPED)
+@on(catalog.GROUPED, team=True)
 def on_grouped(batch: Batch, event: Event[Group]) -> None:
     founders = " ".join(it["founder"] for it in event.data["members"])
     rows.insert(
@@ -19,26 +19,26 @@ def on_grouped(batch: Batch, event: Event[Group]) -> None:
     )
 
 
-@on(catalog.TOLD_APART)
+@on(catalog.TOLD_APART, team=True)
 def on_told_apart(batch: Batch, event: Event[Group]) -> None:
     for member in event.data["members"]:
         rows.insert_new(batch.db, "apart", founder=member["founder"], sequence=event.sequence)
 
 
-@on(catalog.DISPUTED)
+@on(catalog.DISPUTED, team=True)
 def on_replaced(batch: Batch, event: Event[Dispute]) -> None:
     """A correction looks like a twin, and is none."""
-    if (new := event.data.get("replacement")) and (old := event.data.get("founder")):
+    if (new := event.data.get("replacement")) and (old := event.fields.get("founder")):
         for founder in (old, new["founder"]):
             rows.insert_new(batch.db, "apart", founder=founder, sequence=event.sequence)
 
 
-@on(catalog.REVIEWED)
+@on(catalog.REVIEWED, team=True)
 def on_reviewed(batch: Batch, event: Event[Review]) -> None:
-    _note(batch.db, event, event.data.get("founder") or event.subject, event.data.get("sessions"))
+    _note(batch.db, event, event.fields.get("founder") or event.subject, event.data.get("sessions"))
 
 
-@on(catalog.RESTORED)
+@on(catalog.RESTORED, team=True)
 def on_restored(batch: Batch, event: Event[Move]) -> None:
     if event.target[0] == "rule":
         _note(batch.db, event, event.subject, None)
@@ -49,7 +49,7 @@ def _note(db: Connection, event: Event, target: str, sessions: int | None) -> No
     rows.insert(db, "reviews", target=target, **row)
 
 
-@on(catalog.LEARNING_PROMOTED)
+@on(catalog.LEARNING_PROMOTED, team=True)
 def on_promoted(batch: Batch, event: Event[Promotion]) -> None:
     rule = target_at(event.data["dest"])
     if rule and event.data["actor"] == "auto" and "intent" in event.data:
@@ -85,6 +85,6 @@ def unseen_rules(db: Connection) -> list[str]:
     )
 
 
-def is_reviewed_since(db: Connection, target: str, sequence: int) -> bool:
-    query = "SELECT 1 FROM reviews WHERE target = ? AND sequence > ?"
-    return bool(db.execute(query, (target, sequence)).fetchone())
+def answers_for(db: Connection, target: str) -> list[tuple[int, str]]:
+    """The sequence and time of each."""
+    return db.execute("SELECT sequence, time FROM reviews WHERE target = ?", (target,)).fetchall()

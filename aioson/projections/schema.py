@@ -25,15 +25,15 @@ TABLES = {
     "evolution_log": Table(
         {"id": int, "event_type": str, "target_type": str, "target_id": str, "start_at": str,
          "end_at": str, "reason": str, "actor": str, "feature_slug": str, "payload_json": str,
-         "sequence": int},
+         "sequence": int, "event": str, "place": int},
         key=("id",),
-        indexes=[("target_type", "target_id")],
+        indexes=[("target_type", "target_id", "place")],
     ),
     "project_learnings": Table(
         {"id": int, "learning_id": str, "type": str, "kind": str, "title": str, "evidence": str,
          "status": str, "frequency": int, "feature_slug": str, "promoted_to": str,
          "created_at": str, "updated_at": str, "status_before": str, "adopted": int,
-         "changed": int, "founded": int, "evidence_size": int, "founder": str, "flag": str,
+         "changed": int, "clock": int, "evidence_size": int, "founder": str, "flag": str,
          "provisional": int},
         key=("id",),
         indexes=[("learning_id",), ("status", "frequency", "updated_at"),
@@ -150,15 +150,15 @@ TABLES = {
         key=("session", "subagent", "target", "listed"),
     ),
     "devlogs": Table(
-        {"path": str, "digest": str},
-        key=("path", "digest"),
+        {"path": str, "digest": str, "sequence": int},
+        key=("path", "digest", "sequence"),
     ),
     "feature_closes": Table(
         {"sequence": int, "feature": str, "verdict": str, "due": int, "time": str},
         key=("sequence",),
     ),
     "rule_ages": Table(
-        {"slug": str, "since": int, "gone": int},
+        {"slug": str, "since": int, "since_at": str, "gone": int},
         key=("slug",),
     ),
     "marks": Table(
@@ -168,6 +168,40 @@ TABLES = {
     "learning_links": Table(
         {"link": str, "id": str},
         key=("link", "id"),
+        indexes=[("id",)],
+    ),
+    "shared_events": Table(
+        {"sequence": int, "id": str, "hash": str, "digest": str, "spans": int, "redacted_here": int,
+         "ours": int, "in_force": int, "lasting": int, "agreed": int, "due": int, "type": str,
+         "source": str, "person": str, "time": str},
+        key=("sequence",),
+        indexes=[("id",), ("due",), ("spans",)],
+    ),
+    "redacted_lines": Table(
+        {"id": str, "digest": str, "sequence": int}, key=("id", "digest", "sequence")
+    ),
+    "team_loads": Table(
+        {"target": str, "sequence": int, "source": str, "person": str, "count": int,
+         "last_at": str},
+        key=("target", "sequence"),
+    ),
+    "team_moves": Table(
+        {"target": str, "sequence": int, "id": str, "what": str, "dest": str, "time": str,
+         "act_json": str},
+        key=("target", "sequence"),
+    ),
+}  # fmt: skip
+# What was last seen of the team's files. It is not in the log, and is read again when it is lost.
+CACHES = {
+    "team_folders": Table({"path": str, "stamp": int}, key=("path",)),
+    "team_files": Table(
+        {"folder": str, "name": str, "digest": str, "problem": str, "stamp": int},
+        key=("folder", "name"),
+        indexes=[("name",), ("digest",), ("problem",)],
+    ),
+    "team_lines": Table(
+        {"file": str, "id": str, "hash": str, "digest": str},
+        key=("file", "id", "hash", "digest"),
         indexes=[("id",)],
     ),
 }  # fmt: skip
@@ -188,14 +222,16 @@ def set_mark(db: sqlite3.Connection, name: str, value: object) -> None:
     rows.replace(db, "marks", name=name, value=str(value))
 
 
-def recreate(db: sqlite3.Connection) -> None:
+def recreate(db: sqlite3.Connection, *, keep_caches: bool = False) -> None:
     """Replace every projection with an empty one, inside the caller's transaction."""
     from sqlite_utils import Database
 
     database = Database(db, execute_plugins=False, recursive_triggers=False)
     database.table(SEARCH_INDEX).drop(ignore=True)
-    for name, (columns, key, indexes) in TABLES.items():
+    for name, (columns, key, indexes) in (TABLES | CACHES).items():
         table = database.table(name)
+        if name in CACHES and keep_caches:
+            continue
         table.drop(ignore=True)
         table.create(columns, pk=key[0] if len(key) == 1 else key)
         for index in indexes:

@@ -4,7 +4,7 @@ from sqlite3 import Connection
 from typing import Any
 
 from aioson.events import catalog
-from aioson.events.catalog import Delivery, Instructions, Load, Search, Seen
+from aioson.events.catalog import Delivery, Instructions, Load, Search, Sighted
 from aioson.events.event import Event
 from aioson.projections import rows
 from aioson.projections.batch import Batch, on
@@ -56,7 +56,7 @@ def on_instructions(batch: Batch, event: Event[Instructions]) -> None:
 
 
 @on(catalog.LEARNING_ADDED, catalog.LEARNING_SEEN)
-def on_seen(batch: Batch, event: Event[Seen]) -> None:
+def on_seen(batch: Batch, event: Event[Sighted]) -> None:
     for seen in event.data["sessions"] if "adopted" not in event.data else ():
         _note(batch.db, event, seen["session"], seen.get("agent"), "lessons")
 

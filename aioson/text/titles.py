@@ -47,6 +47,10 @@ def default_id(title: str) -> str:
     return distinct_id(whole or "learning", title)
 
 
+def is_default_id(id: str, title: str) -> bool:
+    return id.endswith(distinct_id("", title)) or id == default_id(title)
+
+
 def distinct_id(readable: str, title: str) -> str:
     return f"{readable}-{sha256(title_key(title).encode())[:8]}"
 

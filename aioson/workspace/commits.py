@@ -1,6 +1,7 @@
 """Who committed a change that we found on the disk."""
 
 import os
+import time
 from collections import deque
 from typing import TYPE_CHECKING, Any
 
@@ -84,6 +85,9 @@ class _History:
             credit = {
                 "commit": commit.id.decode(),
                 "author": commit.author.decode(errors="replace"),
+                "committed": time.strftime(
+                    "%Y-%m-%dT%H:%M:%S.000Z", time.gmtime(commit.commit_time)
+                ),
             }
             found.update({path: credit for path in pending if blobs[path] or commit.parents})
         return found

@@ -143,6 +143,23 @@ def with_closed(text: str, slug: str, status: str, day: str) -> str:
     return text[: last.end] + newline + line + text[last.end :]
 
 
+def without_doubles(text: str) -> str:
+    """A union merge keeps both sides of a row. The one that was completed last stays."""
+    alike: dict[tuple[int, str], list[Row]] = {}
+    for row in (rows := features(text)):
+        alike.setdefault((id(row.columns), row.cell("slug")), []).append(row)
+    kept = {max(it, key=_completion).start for it in alike.values()}
+    for row in reversed(rows):
+        if row.start not in kept:
+            text = text[: row.start].removesuffix("\n").removesuffix("\r") + text[row.end :]
+    return text
+
+
+def _completion(row: Row) -> tuple[str, bool]:
+    day = row.cell("completed")
+    return day if day[:1].isdigit() else "", row.cell("status") in STATUSES.values()
+
+
 def _filled(pieces: list[str], columns: dict[str, int], values: dict[str, str]) -> str:
     pieces = list(pieces)
     closed = not pieces[-1].strip()

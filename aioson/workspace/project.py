@@ -10,6 +10,7 @@ from aioson.text.targets import nfc
 from aioson.workspace.git import Checkout, checkout_at, lost_git_dir
 
 STORE = os.path.join(".aioson", "runtime", "events.sqlite")
+TEAM_SETTINGS = ".aioson/config/team.json"
 
 
 class Project(NamedTuple):
@@ -84,6 +85,23 @@ class Project(NamedTuple):
         """A process may outlive its project, and must not make the folder again."""
         if not os.path.isdir(self.root):
             raise NotFound("path_not_found", f"the project {self.root} was moved or deleted")
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether what is learnt in this tree goes to the team."""
+        return os.path.isfile(self.join(TEAM_SETTINGS))
+
+    @property
+    def team_folder(self) -> str:
+        """With a separator at its end. `.aioson` itself may be the user's own link."""
+        return os.path.join(os.path.realpath(self.join(".aioson")), "team", "")
+
+    def team_folders(self) -> list[str]:
+        """That of each tree of this clone, whether it is there or not. This tree's is first."""
+        tops = self.checkout.tops()[1:] if self.checkout else []
+        below = self.root.removeprefix(self.checkout.top) if self.checkout else ""
+        trees = (self, *(self._replace(root=top + below) for top in tops))
+        return list(dict.fromkeys(it.team_folder for it in trees))
 
     @property
     def vectors(self) -> str:

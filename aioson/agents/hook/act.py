@@ -20,6 +20,7 @@ from aioson.workspace.project import Project, find_project, home
 
 # Seconds from the start. Commits stop early, so that what was recorded is also delivered.
 _CHORES_WAIT, _RECALL_WAIT, _LAST_COMMIT, _GIVE_UP = 0.4, 1.5, 1.7, 1.9
+_LEFT_TO_RECALL = 0.8  # seconds before its wait ends, the taking in of team files stops
 
 
 def act(event: Meaning, started: float) -> str:
@@ -45,7 +46,7 @@ def act(event: Meaning, started: float) -> str:
             chores.remove(chore)
         if project:
             try:
-                _recall(project, event, started + _RECALL_WAIT, texts)
+                _recall(project, event, started + _RECALL_WAIT, texts, chores)
             except Exception as error:
                 if not _is_late(error):
                     record_failure(project.root, error)
@@ -57,7 +58,7 @@ def act(event: Meaning, started: float) -> str:
     if project and not left(_LAST_COMMIT):  # or else a long rebuild would stop every hook to come
         later.append(Chore("catch_up", project.root))
     if later:
-        do_later(later)
+        do_later(list(dict.fromkeys(later)))
     return "\n\n".join(filter(None, texts))
 
 
@@ -95,7 +96,9 @@ def _loads(event: Meaning) -> list[Chore]:
     return list(dict.fromkeys(loads))
 
 
-def _recall(project: Project, event: Meaning, deadline: float, texts: list[str]) -> None:
+def _recall(
+    project: Project, event: Meaning, deadline: float, texts: list[str], chores: list[Chore]
+) -> None:
     """Each text goes into `texts` as soon as it is recorded, since the next one may be late."""
     with suppress(InvalidInput):  # doctor names a broken config
         if not load_config(project).recall:
@@ -110,6 +113,9 @@ def _recall(project: Project, event: Meaning, deadline: float, texts: list[str])
     is_compacted = os.path.exists(compacted)
     budget = BUDGET if event.is_start or event.task else event.client.after_tool_budget
     with closing(open_project(project, lambda text: None)) as core:
+        core.deadline = deadline - _LEFT_TO_RECALL
+        core.refresh(max(0, core.deadline - time.monotonic()))
+        chores += [Chore("catch_up", project.root)] * core.is_behind
         ask = partial(
             recall,
             core,

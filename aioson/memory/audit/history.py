@@ -1,15 +1,19 @@
 """One target's life."""
 
 from dataclasses import dataclass
+from heapq import merge
+from sqlite3 import Connection
 
 from aioson.errors import NotFound
-from aioson.events import catalog, log
+from aioson.events import catalog
 from aioson.events.event import Event
 from aioson.memory.audit.diffs import Diffs
 from aioson.memory.core.core import Core
 from aioson.memory.files import lookup
 from aioson.memory.files.survey import Surveyor
-from aioson.projections import executions, learning_queries
+from aioson.projections import credit, executions, learnings, team
+from aioson.projections.family import Family
+from aioson.text.targets import Target
 from aioson.text.vocabulary import TARGET_TYPES
 
 _COPIED = (
@@ -37,12 +41,12 @@ class Entry:
 
 @dataclass
 class Loads:
-    """One agent's loads of one version."""
+    """One agent's loads of one version, or all those of a teammate's clone."""
 
     agent: str
     digest: str | None
     count: int
-    first_at: str
+    first_at: str | None
     last_at: str
 
 
@@ -59,14 +63,13 @@ def history(core: Core, id: str, *, diff: bool = False) -> History:
     with core.read() as db:
         surveyor = Surveyor(db, core.project)
         target = lookup.resolve(db, surveyor.tree, id, (*TARGET_TYPES, "feature"))[0]
-        subjects = [str(target)]
-        if target.type == "learning" and (row := learning_queries.by_id(db, target.slug)):
-            subjects += [f"learning:{slug}" for slug in learning_queries.aliases(db, row.row)]
-        events = log.about(db, *subjects)
+        events = (_of_learning if target.type == "learning" else _of_file)(db, target)
         loads = [
             Loads(agent, digest or None, count, first, last)
             for agent, digest, count, first, last in executions.loads_of(db, *target)
         ]
+        for person, count, last in team.loads_of(db, str(target)):
+            loads.append(Loads(person or "a teammate", None, count, None, last))
         if not events and not loads:
             message = f"the log says nothing of {target}"
             if target.type == "feature":
@@ -82,6 +85,39 @@ def history(core: Core, id: str, *, diff: bool = False) -> History:
         if event.type != catalog.CHANGE_INTENDED
     ]
     return History(*target, entries, loads)
+
+
+def _of_file(db: Connection, target: Target) -> list[Event]:
+    """A teammate's act stands for the change that git brought, at the time when it was made."""
+    explained = credit.credited(db, str(target))
+    events = [it for it in team.about(db, str(target)) if it.sequence not in explained]
+    events += (team.event_at(db, it) for it in credit.promotions(db, str(target)))
+    theirs = sorted((it for it in events if it.origin), key=_time)
+    return list(merge((it for it in events if not it.origin), theirs, key=_time))
+
+
+def _of_learning(db: Connection, target: Target) -> list[Event]:
+    ids = learnings.linked(db, target.slug)
+    folded = learnings.events_of(db, ids)
+    lives = Family(folded).lives
+    life = lives.pop(target.slug, None)
+    names = {target.slug, *(life.aliases if life else ())}
+    own = {it.sequence for it in life.events} if life else set()
+    others = {it.sequence for other in lives.values() for it in other.events}
+    shown = (
+        it
+        for it in folded
+        if it.sequence in own or (it.target[1] in names and it.sequence not in others)
+    )
+    about = team.about(db, *(f"learning:{it}" for it in names))
+    rest = [it for it in about if not learnings.is_folded(it)]
+    if not any(it.origin for it in folded):
+        return sorted([*shown, *rest], key=lambda it: it.sequence)
+    return list(merge(shown, rest, key=_time))
+
+
+def _time(event: Event) -> str:
+    return event.time
 
 
 def _what(event: Event) -> str:

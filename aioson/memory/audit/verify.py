@@ -12,7 +12,9 @@ from typing import IO
 from aioson.errors import BrokenChain, InvalidInput, StoreError
 from aioson.events import catalog, chain, log
 from aioson.events.event import Data, Event
+from aioson.events.recorder import Recorder
 from aioson.events.store import Store
+from aioson.memory.audit import verify_team
 from aioson.memory.core import safety_copy
 from aioson.memory.core.core import Core
 from aioson.memory.files.drift import Drift
@@ -43,6 +45,7 @@ class Verification:
     redactions: int = 0
     problems: list[Problem] = field(default_factory=list)
     drift: list[Drift] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
 
 def verify(
@@ -65,6 +68,9 @@ def verify(
                 _verify_store(core, store, expected, result)
             else:
                 list(_followed((), expected, result))
+                with closing(Store()) as empty:
+                    Recorder(empty.db).create_table()
+                    _verify_team_files(empty.db, core, result)
     except BrokenChain as error:
         fix = "export the log again" if export else RESTORE
         result.problems.append(Problem(error.message, fix, sequence=error.sequence))
@@ -123,6 +129,18 @@ def _verify_store(core: Core, store: Store, expected: str | None, result: Verifi
             result.problems.append(Problem(f"SQLite finds damage: {damage}", RELOAD))
         if not result.problems:
             result.drift = find_drift(copy.db, core.project)
+            if id := verify_team.misfolded(copy.db):
+                message = f"learning:{id} is not what the team's events make of it"
+                result.problems.append(Problem(message, REBUILD, table="project_learnings"))
+        _verify_team_files(copy.db, core, result)
+
+
+def _verify_team_files(db: Connection, core: Core, result: Verification) -> None:
+    for message, is_fault in verify_team.findings(db, core.project):
+        if is_fault:
+            result.problems.append(Problem(message, "restore that file from git, or delete it"))
+        else:
+            result.warnings.append(message)
 
 
 def _structural_damage(db: Connection) -> str | None:

@@ -16,7 +16,7 @@ def note_instructions(
     """A file outside the project is the user's own, and is not recorded."""
     relative = core.project.relative(fields.name("file", path))
     if relative and os.path.isfile(full := core.project.join(relative)):
-        with core.write(wait=wait, durable=False) as unit:
+        with core.write(wait=wait, durable=False, reads=False) as unit:
             unit.append(
                 catalog.INSTRUCTIONS_READ,
                 PROJECT,

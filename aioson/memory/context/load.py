@@ -55,7 +55,7 @@ def load(
                 f"the payload has {size} bytes; the limit is 4 KB ({MAX_PAYLOAD_BYTES} bytes)",
             )
     type = catalog.LOADED[targets[0].type]
-    with core.write(wait=wait, durable=False) as unit:
+    with core.write(wait=wait, durable=False, reads=False) as unit:
         for each, digest in _versions(unit, tree, targets).items():
             unit.append(
                 type,

@@ -27,7 +27,7 @@ def notify(
         fields.text("message", message, core.notice),
         fields.agent(agent) if agent else None,
     )
-    with core.write() as unit:
+    with core.write(reads=False) as unit:
         unit.append(
             catalog.NOTIFIED,
             PROJECT,

@@ -68,3 +68,9 @@ def acting(project: Project, agent: str | None = None) -> Actor:
 def voice(actor: Actor) -> str | None:
     """All that one person's agents record on one day speaks with one voice."""
     return f"{person_of(actor) or 'anyone'}/{times.today()}" if is_agent() else None
+
+
+def teammate(project: Project) -> str | None:
+    """A short name for the person, where there is a team to tell them from."""
+    person = person_of(acting(project)) if project.is_shared else None
+    return person and "".join(filter(str.isprintable, person.rpartition("<")[2].rstrip(">")))

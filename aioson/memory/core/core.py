@@ -11,6 +11,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from math import inf
 from sqlite3 import Connection
 
 from aioson.errors import explained, unless_unwritable
@@ -34,6 +35,10 @@ class Core:
         self.notice = notice
         self.progress = progress
         self.is_dry = False
+        self.is_fresh = False  # this operation has taken in what a pull brought
+        self.deadline = inf  # for that, by `time.monotonic`
+        self.is_behind = False  # the deadline left some of it
+        self.is_publishing = False
         self._wiring = wiring
         self._store: Store | None = None
         self._copy: Store | None = None  # of a dry run, made by its first write
@@ -50,9 +55,17 @@ class Core:
     def explained(self) -> AbstractContextManager[None]:
         return explained(self.project.store, self.project.if_read_only)
 
+    def refresh(self, wait: float = WRITER_WAIT, *, thorough: bool = False) -> None:
+        """Take in the team's news, once in an operation. A read can go on without."""
+        if thorough or not self.is_fresh:
+            self.is_fresh = True
+            with unless_unwritable(), self.explained():
+                self._wiring.take_in(self, wait, thorough)
+
     @contextmanager
     def read(self, *, as_writer: bool = False, wait: float = WRITER_WAIT) -> Iterator[Connection]:
         """With no log it creates nothing, and shows the files, or all that a writer would find."""
+        self.refresh(wait)
         with self.explained():
             store = None
             with unless_unwritable(), self.explained():
@@ -62,16 +75,29 @@ class Core:
                 with store.reading() as db:
                     yield db
                 return
-            with self.dry_run() as dry, dry.write(prepare=False) as unit:
-                self._wiring.prepare(unit, as_writer)
-                unit.flush()
-                yield unit.db
+            with self.dry_run() as dry:
+                dry.is_fresh = self.is_dry
+                dry.refresh()
+                with dry.write(prepare=False) as unit:
+                    self._wiring.prepare(unit, as_writer)
+                    unit.flush()
+                    yield unit.db
 
     @contextmanager
     def write(
-        self, *, wait: float = WRITER_WAIT, durable: bool = True, prepare: bool = True
+        self,
+        *,
+        wait: float = WRITER_WAIT,
+        durable: bool = True,
+        prepare: bool = True,
+        reads: bool = True,
     ) -> Iterator[Unit]:
-        """The one write path. An exception, or `unit.cancel()`, leaves the log as it was."""
+        """The one write path. An exception, or `unit.cancel()`, leaves the log as it was.
+
+        A write that `reads` nothing of the memory need not take in the team's news first.
+        """
+        if prepare and reads:
+            self.refresh(wait)
         with self.explained():
             store = self._writable()
             lay_out(store, self.progress, wait)
@@ -83,6 +109,8 @@ class Core:
                 unit.flush()
         for notice in dict.fromkeys(unit.notices):
             self.notice(notice)
+        if unit.is_shared and not self.is_dry:
+            self._wiring.publish(self, wait)
         if self.project.safety_copy and unit.has_news and not self.is_dry:
             failure = safety_copy.update(unit, wait, durable=durable)
             if failure and durable:

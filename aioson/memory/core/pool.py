@@ -24,6 +24,7 @@ class Pool:
     def lent(self) -> Iterator[Core]:
         with _lending:
             core = self._idle.pop() if self._idle else self._first.at(self._first.project)
+        core.is_fresh = False
         try:
             yield core
         finally:

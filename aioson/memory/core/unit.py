@@ -1,11 +1,12 @@
 """The unit of work: inside one write transaction, append events and fold them."""
 
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from aioson.events import catalog, log
-from aioson.events.catalog import Actor, EventType, Keys, Place
-from aioson.events.event import PROJECT, Event, Head, Shape, encode, next_event, without_nulls
+from aioson.events.catalog import Actor, EventType, Keys, Place, Stamp
+from aioson.events.event import PROJECT, Data, Event, Head, Shape, encode, next_event, without_nulls
 from aioson.events.shapes import flaw
 from aioson.events.store import Store
 from aioson.projections import fold, schema
@@ -27,6 +28,8 @@ class Wiring(NamedTuple):
 
     prepare: Callable[["Unit", bool], None]  # before a write; the flag allows an adoption
     take_in_snapshot: Callable[["Unit", File, str], None]  # a learning's file, and its new text
+    take_in: Callable[[Any, float, bool], None]  # the team's news: a core, the wait, thoroughly
+    publish: Callable[[Any, float], None]  # after a write: a core and the wait
 
 
 class Unit:
@@ -54,6 +57,8 @@ class Unit:
         stored = without_nulls(data)
         if self.adopted_at:
             stored |= without_nulls({"adopted": True, "worktree": self.place["worktree"]})
+        if type not in catalog.ROUTINE:
+            stored |= self._stamp(type, str(subject), stored)
         if problem := flaw(type, str(subject), stored):
             raise invalid(f"{type} cannot be recorded: {problem}")
         time = self.adopted_at or times.now()
@@ -66,6 +71,22 @@ class Unit:
             raise invalid(f"{type} cannot be recorded: the limit on an event is 32 MB")
         self.keep([(event, line)])
         return event
+
+    def _stamp(self, type: str, subject: str, data: Data) -> Stamp:
+        stamp, is_shareable = Stamp(), catalog.is_shareable(type, data)
+        if subject.startswith("learning:") and (is_shareable or "effect" in data):
+            from aioson.projections import learning_queries
+
+            stamp = learning_queries.stamp(
+                self.db, type, subject.partition(":")[2], data.get("into")
+            )
+        if is_shareable and not self.adopted_at and self.is_shared:
+            stamp["shared"] = True
+        return stamp
+
+    @cached_property
+    def is_shared(self) -> bool:
+        return self.project.is_shared
 
     def keep(self, events: Iterable[tuple[Event, bytes]]) -> None:
         """Append checked events that already have their place in the chain, each with its line."""
@@ -92,14 +113,16 @@ class Unit:
         self.db.rollback()
         self.batch, self.notices, self.has_news = Batch(self.db), [], False
 
-    def rebuild(self) -> None:
+    def rebuild(self, *, keep_caches: bool = False) -> None:
         self.batch = Batch(self.db)
-        fold_again(self.store, self.progress)
+        fold_again(
+            self.store, self.progress, keep_caches=keep_caches and schema.is_current(self.db)
+        )
 
 
-def fold_again(store: Store, progress: Progress) -> None:
-    db = store.db
-    fold.rebuild(db, progress(log.events(db), "rebuilding", log.length(db)))
+def fold_again(store: Store, progress: Progress, *, keep_caches: bool = False) -> None:
+    events = progress(log.events(store.db), "rebuilding", log.length(store.db))
+    fold.rebuild(store.db, events, keep_caches=keep_caches)
 
 
 def lay_out(store: Store, progress: Progress, wait: float, *, always: bool = False) -> None:

@@ -1,4 +1,4 @@
-"""Doctor: what needs a person's attention. It appends nothing."""
+"""Doctor: what needs a person's attention. It appends nothing but what a pull brought."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -6,7 +6,7 @@ from sqlite3 import Connection
 
 from aioson.errors import BrokenChain, StoreError
 from aioson.memory.core.core import Core
-from aioson.memory.doctor import contents, loop, storage, unread
+from aioson.memory.doctor import contents, loop, storage, team, unread
 from aioson.memory.doctor.check import Check
 from aioson.memory.files.survey import Surveyor
 from aioson.projections import executions
@@ -14,14 +14,12 @@ from aioson.text.escaping import shell_word
 from aioson.workspace.config import Config, is_micro
 from aioson.workspace.project import Project, find_project
 
-SCOPE = "History and staleness cover this clone and its worktrees, not other clones."
-
 
 @dataclass
 class Diagnosis:
     ok: bool
     checks: list[Check]
-    scope: str = SCOPE
+    scope: str  # whose history and loads count
 
 
 def doctor(core: Core, *, strict: bool = False) -> Diagnosis:
@@ -29,6 +27,7 @@ def doctor(core: Core, *, strict: bool = False) -> Diagnosis:
     project = core.project
     config, config_check = contents.settings(project)
     try:
+        core.refresh(thorough=True)
         with core.read() as db:
             storage.raise_if_damaged(db, project)
             checks = [*_checks_of_log(db, project, config), storage.store()]
@@ -38,7 +37,7 @@ def doctor(core: Core, *, strict: bool = False) -> Diagnosis:
     if find_project().root != project.root:
         checks = [_pointed_at(project, it) for it in checks]
     is_well = all(it.ok or (it.severity == "warning" and not strict) for it in checks)
-    return Diagnosis(is_well, checks)
+    return Diagnosis(is_well, checks, "the team" if project.is_shared else "this clone")
 
 
 def _pointed_at(project: Project, found: Check) -> Check:
@@ -63,5 +62,6 @@ def _checks_of_log(db: Connection, project: Project, config: Config) -> Iterator
     yield contents.unknown_loads(db, surveyor.tree, found, totals)
     yield contents.anchors(db, project)
     yield contents.missed_searches(db, project)
+    yield from team.checks(db, project, found)
     yield storage.adoption(db, project)
     yield storage.copy(db, project)

@@ -7,7 +7,7 @@ from aioson.events.event import Data
 from aioson.memory.doctor.check import Check, check
 from aioson.memory.learnings import queue
 from aioson.memory.learnings.staleness import stale_rules
-from aioson.projections import features, learning_queries
+from aioson.projections import features, learning_queries, team
 from aioson.projections.executions import LoadTotal
 from aioson.text.escaping import shell_word
 from aioson.text.targets import File, target_at
@@ -27,7 +27,7 @@ def rule_staleness(db: Connection, project: Project, minimum: int) -> Check:
         return check(IDS[0], [])
     first, why = shell_word(f"rule:{stale[0].slug}"), stale[0].why
     hint = f"aioson memory:archive --id={first} --reason={shell_word(why)} --dry-run"
-    return check(IDS[0], [it._asdict() for it in stale], f"{why} of this clone", hint)
+    return check(IDS[0], [it._asdict() for it in stale], why, hint)
 
 
 def review(db: Connection, project: Project) -> Check:
@@ -44,10 +44,12 @@ def learning_orphans(db: Connection, found: list[File], totals: Totals) -> Check
     active = {file.target for file in found if not file.archived}
     archived = {file.target for file in found if file.archived}
     orphans: list[Data] = []
+    used_by_others = team.last_loads(db)
     for id, path, promoted in learning_queries.promotions(db):
         rule = target_at(path or "")
         if rule and rule in active:
-            if totals.get(rule, _NEVER).last_sequence < promoted < last_close:
+            is_unused = totals.get(rule, _NEVER).last_sequence < promoted < last_close
+            if is_unused and str(rule) not in used_by_others:
                 orphans.append({"slug": id, "promoted_to": path, "problem": "not_loaded"})
         elif rule not in archived:  # a person's decision, not a loss
             orphans.append({"slug": id, "promoted_to": path, "problem": "rule_missing"})

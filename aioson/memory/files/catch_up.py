@@ -8,6 +8,7 @@ from aioson.projections import files, schema
 
 def catch_up(core: Core, types: tuple[str, ...], wait: float) -> AiosonError | None:
     """Gives the reason why it could not write, since the read can go on without."""
+    core.refresh(wait)
     with unless_unwritable() as failures:
         if not _is_up_to_date(core, types):
             from aioson.memory.files.inventory import record_types

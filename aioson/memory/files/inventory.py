@@ -116,7 +116,9 @@ def _record_one(unit: Unit, found: Drift, commit: dict[str, str], *, is_quiet: b
             content = Tree(unit.project.root).read(file.path)
         except FileNotFoundError:  # gone again already; the next look sees what is left
             return
-    if file.type == "learning":
+    if file.type == "learning" and unit.is_shared:
+        effect = None  # the team's learnings are a function of its events alone
+    elif file.type == "learning":
         learning = learning_queries.by_id(unit.db, file.slug)
         status = learning.status if learning and learning.id == file.slug else None
         effect = drift.effect_on_learning(found, status)
@@ -131,6 +133,7 @@ def _record_one(unit: Unit, found: Drift, commit: dict[str, str], *, is_quiet: b
         "reason": effect and f"found {found.change} on the disk",
         "commit": commit.get("commit"),
         "author": commit.get("author"),
+        "committed": commit.get("committed"),
         "feature": None,
         "learning": None,
     }

@@ -58,6 +58,7 @@ def add_learning(
     lesson = lessons.from_fields(
         {**given, "session": actors.session(session_id), "agent": agent, "files": files},
         core.notice,
+        person=actors.teammate(core.project),
     )
     actor = actors.acting(core.project, lesson.agent)
     lesson = lesson.voiced(actors.voice(actor))

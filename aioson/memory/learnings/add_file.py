@@ -46,10 +46,12 @@ def add_learnings(
     """Record the lessons of a JSONL file, all or none. The options fill keys that a line lacks."""
     defaults = {"type": type, "feature": feature, "session": session_id, "agent": agent}
     notices: set[str] = set()
-    shell = actors.session(None)
+    shell, person = actors.session(None), actors.teammate(core.project)
     with core.explained(), TemporaryFile() as spool:
         total = 0
-        for lesson in _checked(file, defaults, shell, notices):  # all of it, before the lock
+        for lesson in _checked(
+            file, defaults, shell, person, notices
+        ):  # all of it, before the lock
             pickle.dump(lesson, spool)
             total += 1
         if not total:
@@ -68,7 +70,7 @@ def add_learnings(
 
 
 def _checked(
-    file: IO[bytes], defaults: Data, shell: str | None, notices: set[str]
+    file: IO[bytes], defaults: Data, shell: str | None, person: str | None, notices: set[str]
 ) -> Iterator[lessons.Lesson]:
     for number, written in jsonl.objects(file):
         try:
@@ -77,6 +79,6 @@ def _checked(
                 raise InvalidInput("hook_blocked", f"only a person may bring `{claimed[0]}`")
             if "sessions" not in given:
                 given["session"] = given["session"] or shell
-            yield lessons.from_fields(given, notices.add)
+            yield lessons.from_fields(given, notices.add, person=person)
         except InvalidInput as error:
             raise InvalidInput(error.reason, f"line {number}: {error}; nothing was added") from None

@@ -33,6 +33,8 @@ def capture(unit: Unit, lesson: Lesson, actor: Actor, reason: str | None = None)
         news = _news(unit.db, known, lesson, act, files)
         if not any(map(news.get, ("sessions", "evidence", "files", "titles"))):
             return known.id, "unchanged"
+        if unit.is_shared:  # what we know from a teammate's file may be withdrawn
+            news["evidence"], news["files"] = _told(unit.db, known, lesson), files or None
         unit.append(catalog.LEARNING_SEEN, Target("learning", known.id), **news)
         return known.id, "reinforced"
     if lesson.id and (lesson.id.startswith(("rule:", "brain:")) or target_of_path(lesson.id)):
@@ -68,12 +70,16 @@ def _anchors(unit: Unit, lesson: Lesson) -> list[str]:
     return sorted(found)
 
 
+def _told(db: Connection, known: LearningRow, lesson: Lesson) -> str | None:
+    if lesson.id and not learning_queries.has_title(db, known.row, title_key(lesson.title)):
+        return evidence.joined(filter(None, (lesson.title, lesson.evidence)))  # or it would be lost
+    return lesson.evidence
+
+
 def _news(
     db: Connection, known: LearningRow, lesson: Lesson, act: Act, files: list[str]
 ) -> catalog.Seen:
-    told = lesson.evidence
-    if lesson.id and not learning_queries.has_title(db, known.row, title_key(lesson.title)):
-        told = evidence.joined(filter(None, (lesson.title, told)))  # or it would be lost
+    told = _told(db, known, lesson)
     sessions = [
         seen
         for seen in lesson.sessions
@@ -84,6 +90,9 @@ def _news(
     titles = [it for it in lesson.titles or () if not learning_queries.by_title(db, title_key(it))]
     return {
         **act,
+        "title": known.title,
+        "type": known.type,
+        "kind": known.kind,
         "sessions": sessions,
         "titles": titles or None,
         "evidence": evidence.joined(unseen),

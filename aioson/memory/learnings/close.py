@@ -75,6 +75,7 @@ def _record_close(core: Core, slug: str, details: catalog.Planned) -> None:
             table = features.decode(before := features.read(core.project.join(features.PATH)))
             unit.notices += _typo_notices(table, slug)
             status = features.STATUSES[details["verdict"]]
+            table = features.without_doubles(table) if unit.is_shared else table
             after = features.encode(features.with_closed(table, slug, status, times.today()))
             change = intents.Change.writing(
                 catalog.FEATURE_CLOSED, Target("feature", slug), features.PATH, details, after

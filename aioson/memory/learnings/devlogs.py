@@ -11,6 +11,7 @@ from aioson.errors import InvalidInput, OutOfTime
 from aioson.events import catalog
 from aioson.events.catalog import Actor, Sighting
 from aioson.events.event import PROJECT
+from aioson.memory.core import actors
 from aioson.memory.core.core import Core
 from aioson.memory.core.unit import Unit
 from aioson.memory.files import inventory
@@ -161,6 +162,7 @@ def _record(
     unit: Unit, devlog: Waiting, is_edited: bool, result: Processed, check_time: Callable[[], None]
 ) -> None:
     redacted = learning_queries.titled_with(unit.db, PLACEHOLDER, devlog.path) if is_edited else []
+    person = actors.acting(unit.project)
     for lesson in devlog.lessons:
         known = (
             capture.match(unit.db, lesson)
@@ -174,7 +176,7 @@ def _record(
             if is_edited or not lesson.sessions:
                 lesson = capture.without_redacted(unit.db, lesson, known)
             lesson = lesson._replace(id=known.id)
-        actor: Actor = {"actor": f"agent:{lesson.agent}" if lesson.agent else "auto"}
+        actor: Actor = {**person, "actor": f"agent:{lesson.agent}" if lesson.agent else "auto"}
         id, outcome = capture.capture_and_link(unit, lesson, actor)
         if outcome != "unchanged":
             (result.added if outcome == "added" else result.reinforced).append(id)

@@ -69,7 +69,6 @@ def _object(
         subject_of(named),
         **actor,
         reason=reason,
-        founder=_founder(named),
         session=session,
         replacement=replacement,
     )
@@ -85,7 +84,6 @@ def settle(
         subject_of(named),
         **act,
         answer=answer,
-        founder=_founder(named),
         disputes=[it.id for it in objections(unit.db, named)] or None,
         sessions=sessions,
     )
@@ -99,7 +97,3 @@ def objections(db: Connection, named: LearningRow | Target) -> list[Objection]:
 
 def subject_of(named: LearningRow | Target) -> Target:
     return named if isinstance(named, Target) else Target("learning", named.id)
-
-
-def _founder(named: LearningRow | Target) -> str | None:
-    return None if isinstance(named, Target) else named.founder

@@ -77,8 +77,10 @@ def _files(given: object) -> tuple[str, ...]:
     return tuple(fields.public(fields.name("file", path), "file") for path in paths)
 
 
-def from_fields(written: Data, notice: Notice, devlog: str | None = None) -> Lesson:
-    """From the keys of `learning:add`."""
+def from_fields(
+    written: Data, notice: Notice, devlog: str | None = None, person: str | None = None
+) -> Lesson:
+    """From the keys of `learning:add`. `person` goes into a default session."""
     given = {key: value for key, value in lower_keys(written).items() if value not in (None, "")}
     if unknown := sorted(given.keys() - _KEYS):
         raise fields.invalid(f"unknown key {unknown[0]!r}; the keys are {', '.join(sorted(_KEYS))}")
@@ -88,7 +90,8 @@ def from_fields(written: Data, notice: Notice, devlog: str | None = None) -> Les
     sessions = list(map(_sighting, _list(given, "sessions")))
     if "session" in given or "sessions" not in given:
         # By default a day is one session, so that an agent's retries cannot promote a lesson.
-        name = given.get("session", f"{agent or 'anyone'}/{feature or 'project'}/{times.today()}")
+        parts = (agent or "anyone", feature or "project", times.today(), person)
+        name = given.get("session", "/".join(filter(None, parts)))
         session = fields.name("session", str(name) if isinstance(name, int) else name)
         fields.public(session, "session")
         sessions.append({"session": session, "agent": agent, "feature": feature, "source": devlog})

@@ -5,13 +5,14 @@ import os
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
+from typing import Protocol
 
 from aioson.errors import AiosonError, explained
 from aioson.events import catalog, log
-from aioson.events.catalog import Act, Redacted
+from aioson.events.catalog import Act, Redacted, RedactedLine
 from aioson.events.chain import read_export
 from aioson.events.copies import spooled
-from aioson.events.event import PROJECT, data_digest
+from aioson.events.event import PROJECT, Event, data_digest, unwrapped
 from aioson.events.redactor import Redactor
 from aioson.events.store import Store
 from aioson.memory.core import actors, safety_copy
@@ -22,6 +23,12 @@ from aioson.workspace import changes, holders
 from aioson.workspace.project import Project
 
 _LISTED_IN_ONE_EVENT = 10_000
+
+
+class Cleaner(Protocol):
+    def may_be_in(self, line: bytes) -> bool: ...
+
+    def redacted(self, event: Event) -> Event | None: ...
 
 
 @dataclass
@@ -46,14 +53,27 @@ def redact(core: Core, text: str, reason: str, *, dry_run: bool = False) -> Reda
         if dry_run:
             with core.dry_run() as dry, dry.read(as_writer=True) as db:
                 result = _find(redactor, log.lines(db))
-        elif core.stored():
-            with core.write() as unit:
-                result = _redact_log(unit, redactor, act)
-            scrub(core, unit.store)
-        for path in () if dry_run else list(_other_copies(core.project)):
-            _redact_copy(core, path, redactor, act)
+        else:
+            core.refresh(thorough=True)
+            if store := core.stored():
+                with store.reading() as db:
+                    result = _find(redactor, log.lines(db))
+            result.sequences = remove(core, redactor, act, is_ours=True)
         holding = holders.files_holding(core.project, redactor.needle, with_copies=not dry_run)
     return replace(result, files=holding, dry_run=dry_run)
+
+
+def remove(core: Core, cleaner: Cleaner, act: Act, *, is_ours: bool) -> list[int]:
+    """From the log and our copies of it. A redaction that `is_ours` goes to the team."""
+    sequences = []
+    with core.explained():
+        if core.stored():
+            with core.write() as unit:
+                sequences = _redact_log(unit, cleaner, act, for_team=is_ours)
+            scrub(core, unit.store)
+        for path in list(_other_copies(core.project)):
+            _redact_copy(core, path, cleaner, act)
+    return sequences
 
 
 def scrub(core: Core, store: Store) -> None:
@@ -74,7 +94,7 @@ def _find(redactor: Redactor, lines: Iterator[tuple[int, bytes]]) -> Redaction:
             if redactor.remains_in(cleaned or event):
                 result.remains_in.append(sequence)
             elif (
-                event.type == catalog.LEARNING_ADDED
+                unwrapped(event).type == catalog.LEARNING_ADDED
                 and cleaned
                 and redactor.as_slug in event.subject
             ):
@@ -82,21 +102,23 @@ def _find(redactor: Redactor, lines: Iterator[tuple[int, bytes]]) -> Redaction:
     return result
 
 
-def _redact_log(unit: Unit, redactor: Redactor, act: Act) -> Redaction:
-    result = _find(redactor, log.lines(unit.db))
-    for start in range(0, len(result.sequences), _LISTED_IN_ONE_EVENT):
-        sequences = result.sequences[start : start + _LISTED_IN_ONE_EVENT]
+def _redact_log(unit: Unit, cleaner: Cleaner, act: Act, *, for_team: bool = False) -> list[int]:
+    lines = (it for it in log.lines(unit.db) if cleaner.may_be_in(it[1]))
+    found = [sequence for sequence, line in lines if cleaner.redacted(log.decode(sequence, line))]
+    for start in range(0, len(found), _LISTED_IN_ONE_EVENT):
+        sequences = found[start : start + _LISTED_IN_ONE_EVENT]
         events = filter(None, (log.at(unit.db, sequence) for sequence in sequences))
-        unit.recorder.redact(filter(None, map(redactor.redacted, events)))
-        listed = [
-            Redacted(sequence=event.sequence, digest=data_digest(event.data))
-            for event in filter(None, (log.at(unit.db, sequence) for sequence in sequences))
-        ]
-        unit.append(catalog.REDACTED, PROJECT, events=listed, **act)
-    if result.sequences:
-        unit.rebuild()
+        unit.recorder.redact(filter(None, map(cleaner.redacted, events)))
+        listed, shared = [], []
+        for event in filter(None, (log.at(unit.db, sequence) for sequence in sequences)):
+            listed.append(Redacted(sequence=event.sequence, digest=data_digest(event.data)))
+            if for_team and (told := unwrapped(event)).type in catalog.SHARED:
+                shared.append(RedactedLine(event=told.id, digest=data_digest(told.data)))
+        unit.append(catalog.REDACTED, PROJECT, events=listed, lines=shared or None, **act)
+    if found:
+        unit.rebuild(keep_caches=True)  # the outbox must know which files to replace
     unit.has_news = True  # a second run mends a safety copy that the first could not write
-    return result
+    return found
 
 
 def _other_copies(project: Project) -> Iterator[str]:
@@ -106,10 +128,10 @@ def _other_copies(project: Project) -> Iterator[str]:
         yield from glob.glob(glob.escape(project.safety_copy.removesuffix(".jsonl")) + "*.jsonl")
 
 
-def _redact_copy(core: Core, path: str, redactor: Redactor, act: Act) -> None:
+def _redact_copy(core: Core, path: str, cleaner: Cleaner, act: Act) -> None:
     def redact_store(store: Store) -> bool:
         with store.writing():
-            return bool(_redact_log(core.unit(store), redactor, act).sequences)
+            return bool(_redact_log(core.unit(store), cleaner, act))
 
     try:
         with explained(path):

@@ -1,0 +1,58 @@
+"""Take in the team's files, and report which rules this clone has used.
+
+It lists our events that this tree lacks, and teammates' redactions of texts that this clone
+still holds. It writes and applies those only when a person agrees.
+"""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+
+from aioson.commands import flags, terminal
+from aioson.commands.reply import Reply
+from aioson.events.catalog import PREFIX
+from aioson.memory.core import actors
+from aioson.memory.core.core import Core
+from aioson.memory.team.sync import Synced, Unshared, team_sync
+
+EXAMPLE = "aioson init --team && aioson team:sync"
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--yes", action="store_true", help="write and apply; for people only")
+    flags.add_common(parser)
+
+
+def run(core: Core, args: Namespace) -> Reply:
+    is_on_terminal = all(it and it.isatty() for it in (sys.stdin, sys.stdout))
+    may_ask = is_on_terminal and not (args.yes or args.json or actors.is_agent())
+    done = team_sync(core, yes=_ask if may_ask else args.yes)
+    lines = [] if may_ask and (done.unshared or done.redactions) else list(_pending(done))
+    lines.append(f"{done.received} received, {done.withdrawn} withdrawn")
+    if done.written or done.applied:
+        lines.append(f"{done.written} written, {done.applied} applied; commit .aioson/team/")
+    elif (done.unshared or done.redactions) and not args.yes:
+        lines.append("none of the above was done; a person can run `aioson team:sync --yes`")
+    return Reply(done, lines)
+
+
+def _ask(found: Synced) -> bool:
+    import click
+
+    terminal.write_lines(_pending(found))
+    try:
+        return click.confirm("Publish what is unshared, and apply the redactions for good?")
+    except click.Abort:
+        raise KeyboardInterrupt from None
+
+
+def _pending(found: Synced) -> Iterator[str]:
+    yield from (_line("unshared", it) for it in found.unshared)
+    yield from (_line("held back", it) for it in found.held_back)
+    for it in found.redactions:
+        yield f"redaction: {it.time[:10]} by {it.person or 'a teammate'}: {it.reason}"
+
+
+def _line(label: str, event: Unshared) -> str:
+    what = f"{event.time[:10]} {event.type.removeprefix(PREFIX)} {event.subject}"
+    return f"{label}: {what}: {' '.join(event.text.split())}".removesuffix(": ")
