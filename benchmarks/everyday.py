@@ -5,10 +5,9 @@ import shutil
 import sys
 from pathlib import Path
 
-from benchmarks.measuring import AIOSON, Job, medians, row, run
+from benchmarks.measuring import AIOSON, FLOOR, Job, medians, row, run
 from benchmarks.projects import COMMONEST, COMMONEST_CONTENT, RARE, SMALL, Writer
 
-FLOOR = "import argparse, sqlite3, orjson, eventsourcing.sqlite"
 # The most that a verb may take: on the small project of the floor, on the large one of the small.
 TARGETS = {
     "context:load": (1.2, 1.3),
@@ -109,7 +108,7 @@ def _mulch(root: Path, seed: int) -> list[dict[str, Job]]:
 def measure(small: Path, large: Path, scratch: Path, seed: int, rounds: int) -> dict[str, float]:
     baselines: list[dict[str, Job]] = [
         {"bare Python": lambda n: run([sys.executable, "-c", "pass"], small)},
-        {"the floor": lambda n: run([sys.executable, "-c", FLOOR], small)},
+        {"the floor": lambda n: run(FLOOR, small)},
         *_mulch(scratch / "mulch", seed),
     ]
     took = medians(baselines + _verbs(small, "small", seed) + _verbs(large, "large", seed), rounds)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 AIOSON = str(Path(sys.executable).with_name("aioson"))
+FLOOR = [sys.executable, "-c", "import argparse, sqlite3, orjson, eventsourcing.sqlite"]
 
 Job = Callable[[int], object]  # called with the number of the round
 
@@ -25,10 +26,11 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def run(command: Sequence[object], cwd: Path, stdin: bytes = b"") -> None:
+def run(command: Sequence[object], cwd: Path, stdin: bytes = b"") -> bytes:
     done = subprocess.run(list(map(str, command)), cwd=cwd, input=stdin, capture_output=True)
     if done.returncode:
         raise RuntimeError(f"{command} failed: {done.stderr.decode()}")
+    return done.stdout
 
 
 def cost(command: Sequence[object], cwd: Path) -> Cost:

@@ -5,6 +5,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cp -R "$(dirname "$0")/shop" "$work/shop"
 cd "$work/shop"
+export HF_HUB_OFFLINE=1 # so that `init` fetches no model
 # The demo plays the person too, even if an agent runs it.
 unset AIOSON_RUNTIME_HOOK CLAUDE_CODE_SESSION_ID CLAUDE_CODE_CHILD_SESSION CODEX_SESSION_ID \
   CODEX_THREAD_ID COPILOT_AGENT_SESSION_ID COPILOT_CLI GEMINI_CLI OPENCODE
@@ -43,3 +44,13 @@ say "All of it is in one log, which anyone can check."
 show 'aioson events:export > history.jsonl && tail -n 1 history.jsonl'
 show 'aioson events:verify --from=history.jsonl'
 show 'aioson doctor'
+
+say "With one flag and plain git, a second clone knows the lesson too."
+git init -q
+show 'aioson init --team 2> /dev/null | tail -n 7'
+show 'aioson team:sync --yes | tail -n 1'
+git add -A
+git -c user.name=Demo -c user.email=demo@example.com -c commit.gpgsign=false commit -qm "Share the memory"
+show 'git clone -q . ../second && cd ../second'
+cd "$work/second"
+show 'aioson learning:show --id=run-migrations-before-seeding'

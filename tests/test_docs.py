@@ -57,10 +57,11 @@ def test_each_verbs_example_runs(shop):
         assert done.returncode == 0, (verb, done.stderr)
 
 
-def test_the_demo_goes_from_devlogs_to_doctor():
+def test_the_demo_goes_from_devlogs_to_a_second_clone():
     shown = subprocess.check_output(["sh", REPOSITORY / "examples/demo.sh"], text=True)
     verbs = re.findall(r"^\$ aioson (\S+)", shown, re.MULTILINE)
-    assert (verbs[0], verbs[-1]) == ("devlog:process", "doctor")
+    assert (verbs[0], verbs[-1]) == ("devlog:process", "learning:show")
+    assert "(promoted, process)" in shown.rpartition("git clone")[2]
     assert "1 promoted" in shown and "[WARN]" not in shown
 
 

@@ -1,7 +1,7 @@
 """List learnings, oldest first.
 
 --jsonl writes what `learning:add --from` reads, sessions included, to hand lessons
-to another clone.
+to another project.
 """
 
 from argparse import ArgumentParser, Namespace

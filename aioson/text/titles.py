@@ -1,6 +1,7 @@
 """When two titles are the same lesson, and the id that a title gives."""
 
 import re
+from functools import lru_cache
 
 from aioson.text.assignments import is_ordinary
 from aioson.text.digests import sha256
@@ -25,6 +26,7 @@ _GIVEN = (
 _TOPICS = "reset resets hash hashes manager policy rules auth login file files strength length"
 
 
+@lru_cache(maxsize=5000)
 def title_key(title: str) -> str:
     """The title without what varies between two tellings: case, accents, spacing, a full stop."""
     plain = " ".join(fold(title).replace("**", "").split())
@@ -47,6 +49,7 @@ def default_id(title: str) -> str:
     return distinct_id(whole or "learning", title)
 
 
+@lru_cache(maxsize=5000)
 def is_default_id(id: str, title: str) -> bool:
     return id.endswith(distinct_id("", title)) or id == default_id(title)
 

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import nullcontext, suppress
 from functools import cache, partial
+from math import inf
 from sqlite3 import Connection
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ from aioson.text import jsonl
 from aioson.text.digests import sha256
 from aioson.workspace import team_files, team_folders
 
-_LINES_IN_A_RUN = 1000
+_LINES_IN_A_RUN, _LINES_IN_A_HURRY = 4000, 700  # about a second under the lock, and a fifth
 
 
 class TeamFile(NamedTuple):
@@ -50,7 +51,7 @@ def next_run(
     core: Core, files: Iterator[tuple[str, str]], *, trusting: bool
 ) -> tuple[list[TeamFile], bool]:
     """Some files, and whether they are the last. If `trusting`, a worktree's copy is not read."""
-    run, size = [], 0
+    run, size, most = [], 0, _LINES_IN_A_RUN if core.deadline == inf else _LINES_IN_A_HURRY
     with core.read() if core.stored() else nullcontext() as db:
         for folder, name in files:
             twins = team_cache.namesakes(db, name) if db else {}
@@ -60,7 +61,7 @@ def next_run(
             else:
                 file = read(folder, name)._replace(is_known=folder in twins)
             run.append(file)
-            if (size := size + max(1, len(file.lines))) >= _LINES_IN_A_RUN:
+            if (size := size + max(1, len(file.lines))) >= most:
                 return run, False
     return run, True
 
