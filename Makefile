@@ -9,7 +9,7 @@ demo: setup
 	$(RUN) sh examples/demo.sh
 
 test: setup
-	$(BIN)/pytest -q -n auto $(ARGS)
+	$(BIN)/pytest -q -rs -n auto $(ARGS)
 
 # The real coding agents against a scripted model, as in `make test-agents AGENTS=claude`.
 AGENTS ?= claude codex gemini copilot

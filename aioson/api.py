@@ -13,6 +13,7 @@ from aioson.memory.audit.list_items import list_items
 from aioson.memory.audit.replay import replay
 from aioson.memory.audit.report import report
 from aioson.memory.audit.sessions import list_sessions, session_history
+from aioson.memory.audit.team_server import team_session_history, team_sessions, team_verify
 from aioson.memory.audit.verify import verify
 from aioson.memory.context.load import load
 from aioson.memory.context.notify import notify
@@ -37,7 +38,8 @@ from aioson.memory.learnings.show import export_learnings, list_learnings, show_
 from aioson.memory.log.export import events, export, tail
 from aioson.memory.log.import_events import import_events
 from aioson.memory.log.rebuild import rebuild
-from aioson.memory.log.redact import redact
+from aioson.memory.team.export import team_export
+from aioson.memory.team.redact import redact
 from aioson.memory.team.status import team_status
 from aioson.memory.team.sync import team_sync
 from aioson.memory.wiring import open_project
@@ -133,6 +135,10 @@ class Memory:
 
     team_status = _method(team_status)
     team_sync = _method(team_sync)
+    team_export = _stream(team_export)
+    team_sessions = _method(team_sessions)
+    team_session_history = _method(team_session_history)
+    team_verify = _method(team_verify)
 
     events = _stream(events)
     export = _stream(export)

@@ -53,6 +53,10 @@ class StoreReadOnly(StoreError):
     """The store can be read, but not written."""
 
 
+class ServerError(AiosonError):
+    """The team's PostgreSQL server cannot be used."""
+
+
 class BrokenChain(AiosonError):
     """The events stop being a valid log at `sequence`."""
 

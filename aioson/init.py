@@ -40,13 +40,15 @@ def init(
     cursor: bool = False,
     opencode: bool = False,
     team: bool = False,
+    with_files: bool | None = None,
     model: str | None = None,
     remove: bool = False,
     dry_run: bool = False,
 ) -> Initialised:
     """Create what is missing, and set up the agents that are named.
 
-    `team` turns sharing on for every clone. With the extra `semantic`, it fetches the sentence
+    `team` turns sharing on for every clone, through git unless `with_files` is false.
+    With the extra `semantic`, it fetches the sentence
     model; `model` names another, or a folder.
     `remove` takes our entries out of those agents' files, or of all, and leaves the memory.
     """
@@ -66,7 +68,7 @@ def init(
             files = {path: content for path, content in _FILES.items() if not exists(path)}
             files |= plan(project, clients, True, core.notice)
             if team:
-                files |= team_files.set_up(project)
+                files |= team_files.set_up(project, files=with_files)
             if model is not None:
                 files |= config.changed(project, semantic_model=model.strip())
             has_model = not dry_run and _fetch(core, model)
@@ -79,7 +81,7 @@ def init(
         )
         if not dry_run:
             _write(project, folders, files)
-    if team and not remove and team_files.is_ignored(project):
+    if team and not remove and with_files is not False and team_files.is_ignored(project):
         core.notice("git ignores .aioson/team/, so nothing is shared until you change .gitignore")
     if has_model and core.stored():
         with core.read() as db:

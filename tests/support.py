@@ -231,7 +231,7 @@ class Folder:
             return list(memory.events(types=[type] if type else []))
 
     def chain(self, target):
-        query = "SELECT event_type FROM evolution_log WHERE target_type = ? AND target_id = ? ORDER BY id"
+        query = "SELECT event_type FROM evolution_log WHERE target_type = ? AND target_id = ? ORDER BY place"
         return [what for (what,) in self.sql(query, *target.split(":", 1))]
 
     def status(self, id):

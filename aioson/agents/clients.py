@@ -50,6 +50,7 @@ class Claude(Client):
         ("PostToolUse", "Read|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell"),
         ("PostToolUseFailure", "Bash|PowerShell"),
         ("InstructionsLoaded", ""),
+        ("Stop", ""),
     )
     subagents = (
         "general-purpose",
@@ -72,6 +73,7 @@ class Codex(Client):
         ("SubagentStart", ""),
         ("UserPromptSubmit", ""),
         ("PostToolUse", "Bash|apply_patch"),
+        ("Stop", ""),
     )
     # In tokens of four bytes. The default of 2,500 would cut a briefing that is not in ASCII.
     hook_options = {"timeout": 10, "additionalContextLimit": 8000}
@@ -88,6 +90,7 @@ class Gemini(Client):
         ("BeforeAgent", ""),
         ("BeforeTool", f"{tool_prefix}.*"),
         ("AfterTool", "read_file|read_many_files|write_file|replace|run_shell_command"),
+        ("AfterAgent", ""),
         ("PreCompress", "manual"),  # `auto` fires before every request, and mostly does nothing
     )
     hook_options = {"timeout": 10_000}
@@ -106,6 +109,7 @@ class Copilot(Client):
         ("postToolUse", "view|create|edit|apply_patch|bash|powershell"),
         ("postToolUseFailure", "bash|powershell"),
         ("preCompact", ""),
+        ("agentStop", ""),
     )
     hook_options = {"timeoutSec": 10}
     is_flat = True

@@ -5,10 +5,12 @@ A delivery is shown with the exact text that the agent got.
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from functools import partial
 
 from aioson.commands import flags, terminal
 from aioson.commands.reply import Reply
 from aioson.memory.audit.sessions import SessionHistory, list_sessions, session_history
+from aioson.memory.audit.team_server import team_session_history, team_sessions
 from aioson.memory.core.core import Core
 
 EXAMPLE = "aioson context:history"
@@ -18,16 +20,18 @@ def arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--session", metavar="ID", help="tell this session")
     add("--limit", type=int, default=50, metavar="N", help="sessions to list (default: 50)")
-    add("--from", dest="file", metavar="FILE", help="read this export, not the store")
+    flags.add_sources(parser, "read")
     flags.add_common(parser)
 
 
 def run(core: Core, args: Namespace) -> Reply:
     with flags.opened(args.file) as file:
         if args.session is not None:
-            history = session_history(core, args.session, export=file)
+            tell = team_session_history if args.team else partial(session_history, export=file)
+            history = tell(core, args.session)
             return Reply(history, _lines(history))
-        found = list_sessions(core, args.limit, export=file)
+        listing = team_sessions if args.team else partial(list_sessions, export=file)
+        found = listing(core, args.limit)
     rows = (
         (
             it.session,

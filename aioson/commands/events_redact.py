@@ -12,7 +12,8 @@ from aioson.commands import flags, terminal
 from aioson.commands.reply import Reply
 from aioson.errors import InvalidInput
 from aioson.memory.core.core import Core
-from aioson.memory.log.redact import Redaction, redact
+from aioson.memory.log.redact import Redaction
+from aioson.memory.team.redact import redact
 
 EXAMPLE = 'aioson events:redact --reason="leaked password" < secret.txt'
 HUMAN_ONLY = True

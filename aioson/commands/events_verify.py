@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from aioson.commands import flags, terminal
 from aioson.commands.memory_reconcile import describe
 from aioson.commands.reply import Reply
+from aioson.errors import InvalidInput
+from aioson.memory.audit.team_server import team_verify
 from aioson.memory.audit.verify import Verification, verify
 from aioson.memory.core.core import Core
 
@@ -20,15 +22,19 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--expect-head", metavar="HASH", help="fail unless this hash is in the chain"
     )
-    parser.add_argument(
-        "--from", dest="file", metavar="FILE", help="check this export, not the store"
-    )
+    flags.add_sources(parser, "check")
     flags.add_common(parser)
 
 
 def run(core: Core, args: Namespace) -> Reply:
+    if args.team and args.expect_head:
+        raise InvalidInput("invalid_argument", "--team excludes --expect-head")
     with flags.opened(args.file) as file:
-        found = verify(core, export=file, expect_head=args.expect_head)
+        found = (
+            team_verify(core)
+            if args.team
+            else verify(core, export=file, expect_head=args.expect_head)
+        )
     reply = Reply(found, _lines(found))
     if found.ok:
         return reply

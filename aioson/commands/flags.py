@@ -46,6 +46,12 @@ def filters(args: Namespace) -> dict[str, Any]:
     }
 
 
+def add_sources(parser: ArgumentParser, verb: str) -> None:
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--from", dest="file", metavar="FILE", help=f"{verb} this export, not the store")
+    add("--team", action="store_true", help=f"{verb} the team's server, not the store")
+
+
 def opened(path: str | None) -> AbstractContextManager[Any]:
     """The binary file that `--from` names, if it names one; `-` is standard input."""
     if path is None:

@@ -31,5 +31,9 @@ def _lines(status: TeamStatus) -> Iterator[str]:
         yield from terminal.table(("PERSON", "EVENTS", "LAST"), rows)
     advice = "; `aioson team:sync` lists them" if status.unshared and status.sharing else ""
     yield f"unshared: {terminal.counted(status.unshared, 'event')}{advice}"
+    if status.waiting is not None:
+        yield f"waiting for the server: {terminal.counted(status.waiting, 'event')}"
+    if status.server_failure:
+        yield f"the last sync failed: {status.server_failure}"
     yield from (f"skipped: {it.path}: {it.message}" for it in status.skipped)
     yield f"digest: {status.digest}"

@@ -1,5 +1,7 @@
 """Take in the team's files, and report which rules this clone has used.
 
+With AIOSON_TEAM_URL set, it also pushes to and pulls from that PostgreSQL database.
+
 It lists our events that this tree lacks, and teammates' redactions of texts that this clone
 still holds. It writes and applies those only when a person agrees.
 """
@@ -28,9 +30,10 @@ def run(core: Core, args: Namespace) -> Reply:
     may_ask = is_on_terminal and not (args.yes or args.json or actors.is_agent())
     done = team_sync(core, yes=_ask if may_ask else args.yes)
     lines = [] if may_ask and (done.unshared or done.redactions) else list(_pending(done))
-    lines.append(f"{done.received} received, {done.withdrawn} withdrawn")
+    pushed = f", {done.pushed} pushed" if core.project.team_url else ""
+    lines.append(f"{done.received} received, {done.withdrawn} withdrawn{pushed}")
     if done.written or done.applied:
-        lines.append(f"{done.written} written, {done.applied} applied; commit .aioson/team/")
+        lines.append(f"{done.written} written, {done.applied} applied")
     elif (done.unshared or done.redactions) and not args.yes:
         lines.append("none of the above was done; a person can run `aioson team:sync --yes`")
     return Reply(done, lines)

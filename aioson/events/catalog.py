@@ -551,6 +551,19 @@ class Usage(Actor):
     loads: list[Use]
 
 
+class BadRow(TypedDict):
+    position: int
+    message: str
+
+
+class Cursor(TypedDict):
+    pushed: int
+    pulled: int
+    anchor: int
+    anchor_id: str
+    skipped: list[BadRow]
+
+
 RECEIVED = EventType(
     "received",
     Receipt,
@@ -574,6 +587,15 @@ USED = EventType(
     "used", Usage, "project", "How often this clone has loaded these targets in all, and when last."
 )
 
+SYNCED = EventType(
+    "synced",
+    Cursor,
+    "project",
+    "The team's server has our events up to the sequence `pushed`, and we have its rows up to the "
+    "position `pulled`. That holds while the row at `anchor` is there.",
+)
+
+ACTIVITY = frozenset[str]((RULE_LOADED, BRAIN_LOADED, DELIVERED))  # for the server, never for git
 SHARED = frozenset[str](
     (
         *(LEARNING_ADDED, LEARNING_SEEN, LEARNING_EDITED, LEARNING_FLAGGED, LEARNING_PROMOTED),

@@ -1,7 +1,7 @@
 """An event as it travels: with the hash before it, so that it can be checked alone."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from sqlite3 import Connection
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from aioson.text import fields
 from aioson.text.vocabulary import KINDS, LEARNING_TYPES, STATUSES
 
 NEWER = "it is from a newer aioson"
+FORGED = "another file has a different event with the same id, so one is forged"
 
 _MAX_TITLE = 4096  # characters: a redaction can make a title longer
 _CHOICES = {"type": LEARNING_TYPES, "kind": KINDS, "status": STATUSES}
@@ -45,7 +46,7 @@ def line_at(db: Connection, sequence: int) -> Data:
     }
 
 
-def flaw(line: Data) -> str | None:
+def flaw(line: Data, types: Collection[str] = catalog.SHARED) -> str | None:
     """Why we cannot take this line."""
     attributes = dict(line)
     previous = attributes.pop("prevhash", None)
@@ -58,8 +59,8 @@ def flaw(line: Data) -> str | None:
         return "the hash does not match, so the event was changed"
     if event.type not in catalog.TYPES:
         return f"{NEWER}: this one does not know {event.type[:80]!r}"
-    if event.type not in catalog.SHARED:
-        return f"{event.type} is not shared"
+    if event.type not in types:
+        return f"{event.type} does not belong here"
     if not (_NAME(event.id) and _NAME(event.source) and 0 < event.sequence < 2**53):
         return "`id`, `source` or `sequence` is malformed"
     return _subject_flaw(event.type, event.subject) or _data_flaw(event.data)

@@ -30,16 +30,29 @@ class Selection(NamedTuple):
     until: str | None = None
 
     def where(self) -> tuple[str, list[str]]:
-        clauses, values = ["1"], []
+        clauses, values = ["1"], list[str]()
         for column, patterns in (("topic", self.types), ("originator_id", self.subjects)):
             if patterns:
                 clauses.append("(" + " OR ".join([f"{column} GLOB ?"] * len(patterns)) + ")")
-                values += [text.replace("[", "[[]").replace("?", "[?]") for text in patterns]
+                values += map(_glob, patterns)
         for comparison, time in ((">=", self.since), ("<=", self.until)):
             if time:
                 clauses.append(f"{TIME} {comparison} ?")
                 values.append(time)
         return " AND ".join(clauses), values
+
+    def takes(self, type: str, subject: str, time: str) -> bool:
+        """The same choice, for an event that is in no SQLite table."""
+        from fnmatch import fnmatchcase
+
+        return (self.since or time) <= time <= (self.until or time) and all(
+            not patterns or any(fnmatchcase(value, _glob(it)) for it in patterns)
+            for value, patterns in ((type, self.types), (subject, self.subjects))
+        )
+
+
+def _glob(pattern: str) -> str:
+    return pattern.replace("[", "[[]").replace("?", "[?]")
 
 
 EVERYTHING = Selection()

@@ -161,7 +161,7 @@ def promotions(db: Connection) -> list[tuple[str, str | None, int]]:
 def sessions(db: Connection, row: int, limit: int = -1) -> list[SessionRow]:
     """In the order in which they came."""
     query = f"SELECT {', '.join(SessionRow._fields)} FROM learning_sessions WHERE learning = ?"
-    found = db.execute(f"{query} ORDER BY time, sequence, session LIMIT ?", (row, limit))
+    found = db.execute(f"{query} ORDER BY time, session LIMIT ?", (row, limit))
     return list(map(SessionRow._make, found))
 
 

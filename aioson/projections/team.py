@@ -6,7 +6,7 @@ from typing import NamedTuple
 import orjson
 
 from aioson.events import catalog, log
-from aioson.events.catalog import Agreement, Publication, Redaction, Usage
+from aioson.events.catalog import Agreement, Cursor, Publication, Redaction, Usage
 from aioson.events.event import Event, data_digest, person_of, unwrapped
 from aioson.projections import rows
 from aioson.projections.batch import Batch, on
@@ -103,6 +103,37 @@ def on_used(batch: Batch, event: Event[Usage]) -> None:
             count=use["count"],
             last_at=use["last_at"],
         )
+
+
+@on(catalog.SYNCED)
+def on_synced(batch: Batch, event: Event[Cursor]) -> None:
+    set_mark(batch.db, "synced", orjson.dumps(event.data, option=orjson.OPT_SORT_KEYS).decode())
+
+
+def cursor(db: Connection) -> Cursor:
+    """How far the last sync with the server got."""
+    start = Cursor(pushed=0, pulled=0, anchor=0, anchor_id="", skipped=[])
+    return orjson.loads(held) if (held := mark(db, "synced")) else start
+
+
+def unsent(db: Connection) -> int:
+    """How many of our events wait for the server."""
+    data = "CAST(state AS TEXT), '$.data"
+    query = (
+        f"SELECT total(iif(topic = ?, json_array_length({data}.sequences'),"
+        f" json_extract({data}.shared'))) FROM stored_events WHERE rowid > ?"
+    )
+    return int(rows.column(db, query, str(catalog.SHARING_AGREED), cursor(db)["pushed"])[0])
+
+
+def unagreed(db: Connection) -> list[tuple[int, bool]]:
+    query = "SELECT sequence, agreed FROM shared_events WHERE ours AND NOT agreed ORDER BY 1"
+    return db.execute(query).fetchall()
+
+
+def named_by_redactions(db: Connection) -> list[str]:
+    query = "SELECT DISTINCT id FROM redacted_lines WHERE id IN (SELECT id FROM shared_events)"
+    return rows.column(db, query)
 
 
 def has_received(db: Connection) -> bool:

@@ -81,6 +81,12 @@ def ids_in(db: Connection, folder: str, name: str) -> list[str]:
     return rows.column(db, f"SELECT id {_IN_FILE} WHERE folder = ? AND name = ?", folder, name)
 
 
+def doubled(db: Connection) -> list[tuple[str, str]]:
+    """The files that hold an event whose id another event has too: one of the two is forged."""
+    ids = "SELECT id FROM team_lines GROUP BY 1 HAVING min(hash) != max(hash)"
+    return sorted(set(db.execute(f"SELECT folder, name {_IN_FILE} WHERE id IN ({ids})")))
+
+
 def without_file(db: Connection) -> list[str]:
     """The ids of teammates' events that are in force only as long as a file holds them."""
     return rows.column(

@@ -92,6 +92,11 @@ class Project(NamedTuple):
         return os.path.isfile(self.join(TEAM_SETTINGS))
 
     @property
+    def team_url(self) -> str | None:
+        """Of the team's server. It is never stored or shown."""
+        return os.environ.get("AIOSON_TEAM_URL", "").strip() or None if self.is_shared else None
+
+    @property
     def team_folder(self) -> str:
         """With a separator at its end. `.aioson` itself may be the user's own link."""
         return os.path.join(os.path.realpath(self.join(".aioson")), "team", "")

@@ -37,12 +37,12 @@ def settings(project: Project) -> Settings:
         raise InvalidInput("invalid_config", message) from None
 
 
-def set_up(project: Project, *, files: bool = True) -> dict[str, bytes]:
+def set_up(project: Project, *, files: bool | None) -> dict[str, bytes]:
     """What turns sharing on, as far as it is missing."""
     made = {}
     present = settings(project) if project.is_shared else None
-    if not present or present.files != files:
-        chosen = Settings(present.id if present else str(uuid4()), files)
+    if not present or files not in (None, present.files):
+        chosen = Settings(present.id if present else str(uuid4()), files is not False)
         made[TEAM_SETTINGS] = config.render(chosen._asdict())
     held = b""
     if os.path.exists(project.join(ATTRIBUTES)):

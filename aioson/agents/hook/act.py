@@ -57,6 +57,8 @@ def act(event: Meaning, started: float) -> str:
     later = list(chores)
     if project and not left(_LAST_COMMIT):  # or else a long rebuild would stop every hook to come
         later.append(Chore("catch_up", project.root))
+    if project and event.syncs and project.team_url:
+        later.append(Chore("sync", project.root))
     if later:
         do_later(list(dict.fromkeys(later)))
     return "\n\n".join(filter(None, texts))

@@ -3,10 +3,11 @@
 import json
 import os
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import NamedTuple
 
 from aioson.agents.hook.failures import record_failure
+from aioson.errors import ServerError, StoreBusy
 from aioson.memory.context.instructions import note_instructions
 from aioson.memory.context.load import load
 from aioson.memory.files.catch_up import catch_up
@@ -17,7 +18,7 @@ from aioson.workspace.project import project_at
 
 
 class Chore(NamedTuple):
-    what: str  # load, instructions or catch_up
+    what: str  # load, instructions, catch_up or sync
     root: str
     subject: str = ""
     agent: str = ""
@@ -32,6 +33,11 @@ def do(chore: Chore, wait: float) -> None:
             load(core, subject, agent, session_id=session, subagent=subagent, wait=wait)
         elif what == "instructions":
             note_instructions(core, subject, agent=agent, session_id=session, wait=wait)
+        elif what == "sync":
+            from aioson.memory.team.exchange import exchange
+
+            with suppress(ServerError, StoreBusy):  # status and doctor say what waits, and why
+                exchange(core)
         else:
             catch_up(core, TARGET_TYPES, wait)
 

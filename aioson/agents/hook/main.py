@@ -45,7 +45,7 @@ def _reply(event: Meaning, started: float) -> dict[str, object] | None:
         said[event.client.arguments_key] = {**event.arguments, CALLER: caller}
         if event.client.name == "claude":  # it takes new arguments only with a decision
             said["permissionDecision"] = "allow"
-    elif event.asks or event.instructions or event.is_compacting:
+    elif event.asks or event.instructions or event.is_compacting or event.syncs:
         from aioson.agents.hook.act import act
 
         if text := act(event, started):

@@ -14,9 +14,10 @@ if TYPE_CHECKING:
 
 _STARTS = ("SessionStart", "SubagentStart")
 _PROMPTS = ("UserPromptSubmit", "BeforeAgent")
+_STOPS = ("Stop", "AfterAgent")
 _BEFORE_TOOL = ("PreToolUse", "BeforeTool")
 _AFTER_TOOL = ("PostToolUse", "PostToolUseFailure", "AfterTool")
-_GEMINI_ONLY = ("BeforeAgent", "BeforeTool", "AfterTool", "PreCompress")
+_GEMINI_ONLY = ("BeforeAgent", "AfterAgent", "BeforeTool", "AfterTool", "PreCompress")
 
 _READERS = ("Read", "read_file", "read_many_files", "view")
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit", "write_file", "replace", "create", "edit")
@@ -25,6 +26,7 @@ _PATH_KEYS = ("file_path", "notebook_path", "absolute_path", "path")
 
 # Copilot's own events have no name, and keys of their own. The first key that is there tells.
 _NAMED_BY_KEY = {
+    "stopReason": "Stop",
     "toolResult": "PostToolUse",
     "error": "PostToolUseFailure",
     "toolName": "PreToolUse",
@@ -78,6 +80,12 @@ class Meaning:
     @property
     def asks(self) -> bool:
         return bool(self.is_start or self.task or self.error or self.read or self.changed)
+
+    @property
+    def syncs(self) -> bool:
+        """A turn starts or ends, and there is a server."""
+        is_edge = self.name in ("SessionStart", *_PROMPTS, *_STOPS)
+        return is_edge and bool(os.environ.get("AIOSON_TEAM_URL"))
 
     def path(self, typed: str) -> str:
         return os.path.normpath(os.path.join(self.cwd, typed.replace("\\", "/")))

@@ -15,10 +15,13 @@ from aioson.workspace.project import Project
 def findings(db: Connection, project: Project) -> Iterator[tuple[str, bool]]:
     """Each with whether it is a fault, or only a warning."""
     source, strays = log.head(db).source, set()
+    hashes: dict[str, str] = {}
     for folder, name in team_folders.look(project.team_folders(), {}, lambda folder: ()).added:
         file, path = read(folder, name), project.without_root(folder + name).replace(os.sep, "/")
         if file.problem:
             yield f"{path} is skipped: {file.problem}", lines.NEWER not in file.problem
+        if any(hashes.setdefault(it.id, it.hash) != it.hash for it in file.lines):
+            yield f"{path}: {lines.FORGED}", True
         for line in (it for it in file.lines.values() if it["source"] == source):
             if (own := log.at(db, int(line["sequence"]))) is None or own.id != line["id"]:
                 strays.add(path)

@@ -59,6 +59,8 @@ class Unit:
             stored |= without_nulls({"adopted": True, "worktree": self.place["worktree"]})
         if type not in catalog.ROUTINE:
             stored |= self._stamp(type, str(subject), stored)
+        elif type in catalog.ACTIVITY and not self.adopted_at and self.is_shared:
+            stored["shared"] = True
         if problem := flaw(type, str(subject), stored):
             raise invalid(f"{type} cannot be recorded: {problem}")
         time = self.adopted_at or times.now()

@@ -1,13 +1,16 @@
 """Checks on sharing. A project with no team has none."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from sqlite3 import Connection
 
 from aioson.errors import InvalidInput
 from aioson.events.event import Data
+from aioson.events.lines import FORGED
 from aioson.memory.doctor.check import Check, check, failure
+from aioson.memory.team import server
 from aioson.memory.team.redactions import Following
-from aioson.memory.team.status import skipped_files
+from aioson.memory.team.status import skipped_files, waiting
 from aioson.memory.team.sync import pending_redactions
 from aioson.projections import learning_queries, team_cache
 from aioson.text.targets import File
@@ -27,14 +30,26 @@ def checks(db: Connection, project: Project, found: list[File]) -> Iterator[Chec
         for it in found
         if it.type == "learning" and not it.archived and not learning_queries.by_id(db, it.slug)
     )
-    yield check("aioson:team_files", skipped, "skipped", "aioson team:status")
+    for path in (project.without_root("".join(it)) for it in team_cache.doubled(db)):
+        skipped.append({"slug": path, "message": f"{path} ({FORGED})"})
+    yield check("aioson:team_files", skipped, "skipped or in doubt", "aioson team:status")
     yield check("aioson:team_unshared", _unshared(db, project), "", "aioson team:sync")
+    if (count := waiting(db, project)) is not None:
+        yield _server(project, count)
     redactions: list[Data] = [
         {"slug": it.id, "message": f"by {it.person or 'a teammate'} on {it.time[:10]}"}
         for it in pending_redactions(db, Following(db))
     ]
     what = "this clone still holds the bytes of what was redacted"
     yield check("aioson:team_redactions", redactions, what, "aioson team:sync")
+
+
+def _server(project: Project, count: int) -> Check:
+    """That events wait is no fault, unless nothing is going to send them."""
+    cause = server.last_failure(project) if project.team_url else "AIOSON_TEAM_URL is not set"
+    found = check("aioson:team_server", [{"slug": cause, "waiting": count}] if cause else [])
+    detail = "; ".join(filter(None, (f"{count} events wait for the server", cause)))
+    return replace(found, detail=detail, hint=cause and "aioson team:sync")
 
 
 def _unshared(db: Connection, project: Project) -> list[Data]:

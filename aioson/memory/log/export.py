@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from typing import TypedDict, Unpack
 
 from aioson.errors import InvalidInput, Refused
@@ -16,6 +16,7 @@ from aioson.text import fields, times
 POLL_SECONDS = 0.05
 
 Patterns = Iterable[str]
+Runs = Generator[bytes, None, None]
 
 
 class Filters(TypedDict, total=False):
@@ -28,7 +29,7 @@ class Filters(TypedDict, total=False):
     until: str | None
 
 
-def _selection(filters: Filters) -> Selection:
+def selection_of(filters: Filters) -> Selection:
     if unknown := filters.keys() - Filters.__annotations__.keys():
         raise TypeError(f"unknown filter {min(unknown)!r}")
     types, subjects = filters.get("types", ()), filters.get("subjects", ())
@@ -70,12 +71,12 @@ def _start(store: Store | None, after: int | str) -> Head:
     return event.head if event else Head()
 
 
-def export(core: Core, *, follow: bool = False, **filters: Unpack[Filters]) -> Iterator[bytes]:
+def export(core: Core, *, follow: bool = False, **filters: Unpack[Filters]) -> Runs:
     """The stream, in runs of whole lines; while following, an empty run says that it is idle.
 
     No lock or snapshot is held between two runs.
     """
-    selection = _selection(filters)
+    selection = selection_of(filters)
     with core.explained():
         position = _start(core.stored(quietly=False), filters.get("after", 0))
         while True:
@@ -118,7 +119,7 @@ def events(core: Core, *, follow: bool = False, **filters: Unpack[Filters]) -> I
 def tail(core: Core, limit: int = 20, **filters: Unpack[Filters]) -> list[Event]:
     """The last events that match, oldest first."""
     fields.limit(limit)
-    selection = _selection(filters)
+    selection = selection_of(filters)
     with core.explained():
         position = _start(store := core.stored(quietly=False), filters.get("after", 0))
         return log.tail(store.db, position.sequence, selection, limit) if store else []

@@ -2,7 +2,7 @@
 
 import glob
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from typing import Protocol
@@ -66,10 +66,12 @@ def redact(core: Core, text: str, reason: str, *, dry_run: bool = False) -> Reda
 def remove(core: Core, cleaner: Cleaner, act: Act, *, is_ours: bool) -> list[int]:
     """From the log and our copies of it. A redaction that `is_ours` goes to the team."""
     sequences = []
+    announced = catalog.ACTIVITY if core.project.is_shared else frozenset()
+    announced |= catalog.SHARED if is_ours else frozenset()
     with core.explained():
         if core.stored():
             with core.write() as unit:
-                sequences = _redact_log(unit, cleaner, act, for_team=is_ours)
+                sequences = _redact_log(unit, cleaner, act, announced)
             scrub(core, unit.store)
         for path in list(_other_copies(core.project)):
             _redact_copy(core, path, cleaner, act)
@@ -102,7 +104,10 @@ def _find(redactor: Redactor, lines: Iterator[tuple[int, bytes]]) -> Redaction:
     return result
 
 
-def _redact_log(unit: Unit, cleaner: Cleaner, act: Act, *, for_team: bool = False) -> list[int]:
+def _redact_log(
+    unit: Unit, cleaner: Cleaner, act: Act, announced: Collection[str] = ()
+) -> list[int]:
+    """Events of the `announced` types are listed for the team too."""
     lines = (it for it in log.lines(unit.db) if cleaner.may_be_in(it[1]))
     found = [sequence for sequence, line in lines if cleaner.redacted(log.decode(sequence, line))]
     for start in range(0, len(found), _LISTED_IN_ONE_EVENT):
@@ -112,7 +117,7 @@ def _redact_log(unit: Unit, cleaner: Cleaner, act: Act, *, for_team: bool = Fals
         listed, shared = [], []
         for event in filter(None, (log.at(unit.db, sequence) for sequence in sequences)):
             listed.append(Redacted(sequence=event.sequence, digest=data_digest(event.data)))
-            if for_team and (told := unwrapped(event)).type in catalog.SHARED:
+            if (told := unwrapped(event)).type in announced:
                 shared.append(RedactedLine(event=told.id, digest=data_digest(told.data)))
         unit.append(catalog.REDACTED, PROJECT, events=listed, lines=shared or None, **act)
     if found:

@@ -1,15 +1,19 @@
 """Who has contributed, what of ours is unshared, and a digest that two clones can compare."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
 from sqlite3 import Connection
 
 import orjson
 
+from aioson.errors import InvalidInput
 from aioson.events import catalog
 from aioson.memory.core.core import Core
+from aioson.memory.team import server
 from aioson.projections import team, team_cache
+from aioson.workspace import team_files
 from aioson.workspace.project import Project
 
 _STATE = (
@@ -37,13 +41,15 @@ class Skipped:
 
 @dataclass
 class TeamStatus:
-    """`unshared` counts our events that this tree's team files lack."""
+    """`unshared` counts our events that this tree's team files lack; `waiting`, the server."""
 
     sharing: bool
     contributors: list[Contributor]
     unshared: int
     skipped: list[Skipped]
     digest: str
+    waiting: int | None  # None if this clone has never had a server
+    server_failure: str | None
 
 
 def team_status(core: Core) -> TeamStatus:
@@ -52,14 +58,34 @@ def team_status(core: Core) -> TeamStatus:
         return TeamStatus(
             core.project.is_shared,
             [Contributor(*it) for it in team.contributors(db)],
-            len(team_cache.lacking(db, core.project.team_folder)),
+            len(unshared(db, core.project)),
             skipped_files(db, core.project),
             digest(db),
+            waiting(db, core.project),
+            server.last_failure(core.project),
         )
+
+
+def has_files(project: Project) -> bool:
+    with suppress(InvalidInput):  # doctor names broken settings
+        return team_files.settings(project).files
+    return True
+
+
+def unshared(db: Connection, project: Project) -> list[tuple[int, bool]]:
+    """(sequence, whether it was agreed). With no team files, only history is unshared."""
+    return team_cache.lacking(db, project.team_folder) if has_files(project) else team.unagreed(db)
+
+
+def waiting(db: Connection, project: Project) -> int | None:
+    has_server = project.team_url or team.cursor(db)["anchor"] or not has_files(project)
+    return team.unsent(db) if has_server else None
 
 
 def skipped_files(db: Connection, project: Project) -> list[Skipped]:
     return [
+        Skipped(f"row {it['position']}", it["message"]) for it in team.cursor(db)["skipped"]
+    ] + [
         Skipped(project.without_root(folder + name).replace(os.sep, "/"), problem)
         for folder, name, problem, _ in team_cache.skipped(db)
     ]

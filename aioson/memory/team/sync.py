@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from sqlite3 import Connection
 
-from aioson.errors import Refused
+from aioson.errors import ServerError
 from aioson.events import catalog, lines, log
 from aioson.events.catalog import Act, Actor, RedactedLine
 from aioson.events.event import PROJECT, person_of
@@ -12,12 +12,13 @@ from aioson.memory.core import actors
 from aioson.memory.core.core import Core
 from aioson.memory.core.unit import AUTO, Unit
 from aioson.memory.log.redact import remove
-from aioson.memory.team import writing
+from aioson.memory.team import server, writing
+from aioson.memory.team.exchange import exchange
 from aioson.memory.team.redactions import Following
+from aioson.memory.team.status import unshared
 from aioson.projections import learning_queries, learnings, rows, team, team_cache
 from aioson.projections.evolve import move_of
 from aioson.text.secrets import mask
-from aioson.workspace import team_files
 
 _IN_ONE_EVENT = 100_000
 _TOLD = ("title", "reason", "evidence", "notes", "residual", "path")
@@ -49,19 +50,21 @@ class Synced:
     unshared: list[Unshared]
     held_back: list[Unshared]
     redactions: list[TeamRedaction]
+    pushed: int = 0  # to the server
     written: int = 0
     applied: int = 0
 
 
 def team_sync(core: Core, *, yes: bool | Callable[[Synced], bool] = False) -> Synced:
-    """Take in, and report usage. `yes`, or a function that asks for it, is for people only."""
+    """Take in, push, pull and report usage. `yes`, or a function that asks, is for people."""
     if yes:
         actors.require_human("team:sync --yes")
-    require_team(core)
+    server.team_id(core.project)
     before = log.length(store.db) if (store := core.stored()) else 0
     core.refresh(thorough=True)
     with core.write() as unit:
         writing.report_usage(unit)
+    pushed, failure = _exchange(core)
     with core.read() as db:
         result, sequences = _pending(db, core, before)
         following = Following(db)
@@ -77,13 +80,19 @@ def team_sync(core: Core, *, yes: bool | Callable[[Synced], bool] = False) -> Sy
         result.applied = len(result.redactions)
         with core.read() as db:
             result.written = len(set(sequences).difference(_pending(db, core, before)[1]))
+        result.pushed, failure = (0, failure) if failure else _exchange(core)
+    if failure:
+        raise failure
+    result.pushed += pushed
     return result
 
 
-def require_team(core: Core) -> None:
-    if not core.project.is_shared:
-        raise Refused("not_shared", "this project has no team; `aioson init --team` starts one")
-    team_files.settings(core.project)
+def _exchange(core: Core) -> tuple[int, ServerError | None]:
+    """A server that is down must not keep the files from being written."""
+    try:
+        return exchange(core) if core.project.team_url else 0, None
+    except ServerError as error:
+        return 0, error
 
 
 def _pending(db: Connection, core: Core, before: int) -> tuple[Synced, list[int]]:
@@ -92,7 +101,7 @@ def _pending(db: Connection, core: Core, before: int) -> tuple[Synced, list[int]
         sum(len(it.data.get(key, ())) for it in changes) for key in ("added", "withdrawn")
     )
     result, sequences = Synced(received, withdrawn, [], [], []), []
-    for sequence, is_agreed in team_cache.lacking(db, core.project.team_folder):
+    for sequence, is_agreed in unshared(db, core.project):
         line = writing.line_to_send(db, team.event_at(db, sequence).id)
         why = writing.obstacle(line)
         if not is_agreed and any(mask(text) != text for _, text in lines.texts(line["data"])):

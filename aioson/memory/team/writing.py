@@ -18,15 +18,14 @@ from aioson.workspace import team_files
 
 
 def write_due(core: Core, wait: float) -> None:
-    if not team_files.settings(core.project).files:
-        return
+    has_files = team_files.settings(core.project).files
     with core.write(wait=wait, durable=False, prepare=False) as unit:
         report_usage(unit)
         db, root, due = unit.db, core.project.team_folder, team.due(unit.db)
         if team.listed_by(db, [sequence for sequence, _ in due]):
             replace_outdated(unit)
         # A crash may have come between a file and the record of it.
-        lacking = (id for _, id in due if not _is_below(db, id, root))
+        lacking = (id for _, id in due if has_files and not _is_below(db, id, root))
         encoded = (json_bytes(it) for id in lacking if not obstacle(it := line_to_send(db, id)))
         written = [_write(db, root, run) for run in team_files.in_files(encoded)]
         if due:
