@@ -300,8 +300,8 @@ def holders(clone, word):
 def test_a_redaction_reaches_every_clone_and_a_person_lets_it_erase(team, a, b, redactor):
     (a if redactor == "author" else b).add(SEED, "s1", evidence="Ask the zanzibar desk")
     team.agreed()
-    done = a.run("events:redact", "--text=zanzibar", "--reason=Private")
-    assert "history" in done.out + done.err
+    done = a.run("events:redact", "--reason=Private", stdin="zanzibar")
+    assert "git commits still hold the text" in done.err
     assert holders(a, "zanzibar") == []
 
     assert team.agreed("evidence") == [("Ask the [redacted] desk",)]

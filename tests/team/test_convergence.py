@@ -11,6 +11,10 @@ from random import Random
 import pytest
 
 from aioson.errors import InvalidInput, NotFound, Refused
+from aioson.events.event import Event
+from aioson.projections.family import Family
+from aioson.projections.order import in_order
+from aioson.text.titles import default_id, distinct_id, title_key
 from tests.team.clones import CopyTeam, GitTeam
 
 SCALE = int(os.environ.get("AIOSON_TEAM_SEEDS", "1"))
@@ -103,11 +107,11 @@ class Acts:
 
 
 def details(clone):
-    """What `project_learnings` does not show."""
-    return {
-        it.id: (clone.api.show_learning(it.id), clone.chain(f"learning:{it.id}"))
-        for it in clone.api.list_learnings()
-    }
+    """What `project_learnings` does not show. Sightings of one millisecond have no order."""
+    shown = [clone.api.show_learning(it.id) for it in clone.api.list_learnings()]
+    for it in shown:
+        it.seen.sort(key=lambda seen: (seen.time, seen.session))
+    return {it.id: (it, clone.chain(f"learning:{it.id}")) for it in shown}
 
 
 def converges(team, seed, steps, clock, monkeypatch):
@@ -144,3 +148,119 @@ def test_clones_converge_through_git(seed, tmp_path, clock, monkeypatch):
 def test_clones_converge_when_files_come_and_go_in_any_order(seed, tmp_path, clock, monkeypatch):
     with CopyTeam(tmp_path) as team:
         converges(team, 1_000_000 + seed, 45, clock, monkeypatch)
+
+
+# The fold alone
+
+
+class Writer:
+    """A clone with no store: the events that it knows, and how it stamps a new one."""
+
+    def __init__(self, name, random):
+        self.name, self.random, self.skew = name, random, random.choice((0, 0, -5, -500, 500))
+        self.own, self.known = [], {}
+        self.old_acts = random.choice((0, 0, 3))  # those of 0.1.0, which have no clock
+
+    def fold(self):
+        """Each event has the sequence at which it reached this log."""
+        arrived = enumerate(self.known.values(), 1)
+        return Family(in_order(it._replace(sequence=at, origin=it.sequence) for at, it in arrived))
+
+    def append(self, step, type, id, life=None, /, into=None, **data):
+        if into:
+            data["into"] = into.state.id
+        if len(self.own) >= self.old_acts:
+            data["clock"] = 1 + max((it.state.clock for it in (life, into) if it), default=0)
+            data |= {"founder": life.state.founder} if life else {}
+            data |= {"into_founder": into.state.founder} if into else {}
+        time = f"{1000 + step + self.skew + self.random.randint(-2, 2):04}"
+        unique = f"{self.random.getrandbits(64):x}"
+        about = (f"aioson.{type}", f"learning:{id}", time, data, "")
+        self.own.append(event := Event(self.name, len(self.own) + 1, unique, *about))
+        self.known[unique] = event
+
+    def hear(self, other):
+        if len(self.own) >= self.old_acts:
+            heard = self.random.sample(other.own, self.random.randint(0, len(other.own)))
+            self.known |= {it.id: it for it in heard}
+
+    def see(self, step, lives):
+        title, id = self.random.choice(TITLES), self.random.choice(IDS)
+        data = {"title": title, "type": "process", "evidence": f"Run {step}"}
+        data["sessions"] = [{"session": f"s{step}"}]
+        for life in lives.values():
+            if id in names(life) if id else title_key(title) in life.titles:
+                data["title"] = life.state.title
+                return self.append(step, "learning_seen", life.state.id, life, **data)
+        id = id or default_id(title)
+        while any(id in names(it) for it in lives.values()):
+            id = distinct_id(id, title)
+        return self.append(step, "learning_added", id, **data)
+
+    def act(self, step):
+        lives, choice = self.fold().lives, self.random.choice
+        if not lives or self.random.random() < 0.5:
+            return self.see(step, lives)
+        life, other = (choice(list(lives.values())) for _ in "12")
+        type, data = choice(
+            [
+                ("learning_edited", {"title": choice(TITLES)}),
+                ("learning_merged", {"into": other}),
+                ("learning_flagged", {}),
+                ("learning_promoted", {"dest": f"{life.state.id}.md"}),
+                ("archived", {}),
+                ("restored", {}),
+            ]
+        )
+        return self.append(step, type, life.state.id, life, **data)
+
+
+def names(life):
+    return [life.state.id, *sorted(life.aliases)]
+
+
+def summary(family):
+    lives = {
+        id: (it.state._replace(changed=0), it.evidence, list(it.sightings), names(it), it.titles)
+        for id, it in family.lives.items()
+    }
+    return lives, [(id, what, event.id) for id, what, event in family.steps]
+
+
+def fold_converges(random):
+    writers = [Writer(name, random) for name in "ABC"]
+    for step in range(14):
+        writer = random.choice(writers)
+        writer.hear(random.choice(writers))
+        writer.act(step)
+    events = [it for writer in writers for it in writer.own]
+    for writer in writers:
+        writer.known |= {it.id: it for it in random.sample(events, len(events))}
+    family, *others = (it.fold() for it in writers)
+    assert [summary(it) for it in others] == [summary(family)] * 2
+
+    lives = list(family.lives.values())
+    sessions = [seen["session"] for it in events for seen in it.data.get("sessions", ())]
+    assert sorted(name for it in lives for name in it.sightings) == sorted(sessions)
+    paragraphs = [text for it in lives for text in it.evidence.split("\n\n")]
+    assert sorted(paragraphs) == sorted(f"Run {it[1:]}" for it in sessions)
+    taken = [name for it in lives for name in names(it)]
+    assert len(taken) == len(set(taken))
+
+    # Who has seen everything has the last word, whatever their time.
+    writer, life = random.choice(writers), random.choice(lives)
+    writer.old_acts = 0
+    writer.append(0, "learning_edited", life.state.id, life, title="The last word")
+    titles = {id: it.state.title for id, it in family.lives.items()}
+    after = {id: it.state.title for id, it in writer.fold().lives.items()}
+    assert after == titles | {life.state.id: "The last word"}
+
+
+@pytest.mark.parametrize("thousand", range(2 * SCALE))
+def test_the_fold_is_a_function_of_the_set_of_events_and_loses_nothing(thousand):
+    for seed in range(1000 * thousand, 1000 * (thousand + 1)):
+        try:
+            fold_converges(Random(seed))
+        except AssertionError as error:
+            error.add_note(f"seed {seed}")
+            raise
