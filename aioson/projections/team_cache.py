@@ -7,11 +7,13 @@ from aioson.projections import rows
 
 _IN_FILE = "FROM team_lines AS l JOIN team_files AS f ON f.digest = l.file"
 _IN_TREE = "substr(f.folder, 1, length(:root)) = :root"
+_UNLISTED = -3  # a stamp that no folder has
 
 
 def is_used(db: Connection) -> bool:
     exists = db.execute("SELECT 1 FROM sqlite_master WHERE name = 'team_folders'").fetchone()
-    return bool(exists and db.execute("SELECT 1 FROM team_folders").fetchone())
+    query = "SELECT 1 FROM team_folders WHERE stamp != ?"
+    return bool(exists and db.execute(query, (_UNLISTED,)).fetchone())
 
 
 def folders(db: Connection) -> dict[str, int]:
@@ -22,6 +24,11 @@ def set_folders(db: Connection, stamps: dict[str, int | None]) -> None:
     """None for a folder that is gone."""
     db.executemany("REPLACE INTO team_folders VALUES (?, ?)", stamps.items())
     db.execute("DELETE FROM team_folders WHERE stamp IS NULL")
+
+
+def watch(db: Connection, folder: str) -> None:
+    """We wrote into it, and it may be gone again before anyone has listed it."""
+    db.execute("INSERT OR IGNORE INTO team_folders VALUES (?, ?)", (folder, _UNLISTED))
 
 
 def files_in(db: Connection, folder: str) -> dict[str, str]:

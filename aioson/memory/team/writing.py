@@ -61,6 +61,7 @@ def _write(db: Connection, root: str, run: list[bytes], *, is_replacement: bool 
     folder, name = team_files.write(root, content)
     keys = [lines.key_of(line) for _, line in jsonl.objects(io.BytesIO(content))]
     team_cache.add(db, folder, name, sha256(content), keys)
+    team_cache.watch(db, folder)
     return f"{folder.removeprefix(root)}{name}".replace(os.sep, "/")
 
 
