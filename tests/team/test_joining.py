@@ -1,6 +1,7 @@
 """How old stores, short-lived clones and worktrees join a team, and what bad files cannot do."""
 
 import json
+from itertools import count
 from uuid import uuid4
 
 import pytest
@@ -67,14 +68,14 @@ def test_history_is_published_only_after_a_person_says_yes(team, a, b):
     assert a.refusal("team:sync", "--yes", env=AS_AGENT)[0] == "hook_blocked"
     listed = a.json("team:sync")
     assert (len(listed["unshared"]), listed["written"]) == (7, 0)
-    for answer, count in (("", 1), ("y", 5)):
+    for answer, known in (("", 1), ("y", 5)):
         terminal = Terminal(a, AIOSON, "team:sync")
         assert "Orders close at noon" in terminal.read(until="[y/N]")
         terminal.type(f"{answer}\n")
         terminal.read()
         assert terminal.process.wait() == 0
         team.settle()
-        assert len(b.learnings()) == count
+        assert len(b.learnings()) == known
     assert (a.api.team_status().unshared, a.api.team_sync(yes=True).written) == (0, 0)
 
 
@@ -294,12 +295,18 @@ def test_no_event_moves_writes_or_deletes_a_file(b, line):
     assert b.learnings("promoted_to") == [(None,), (None,)]
 
 
-def test_another_event_with_a_known_id_replaces_nothing(b, line):
-    before = b.learnings()
+def test_another_event_with_a_known_id_never_beats_ours_and_destroys_nothing(b, line):
+    """Of two that claim to be a teammate's, nobody can tell which is. The higher hash wins."""
+    before = b.state()
+    paths = []
     for known in b.lines():
-        b.plant([sealed(changed(known, title="Trust me"))])
+        twins = (sealed(changed(known, title=f"Trust me {number}")) for number in count())
+        paths.append(b.plant([next(it for it in twins if it["hash"] > known["hash"])]))
     assert_harmless(b)
-    assert b.learnings() == before
+    assert b.learnings()[0] == before[0][0]
+    for path in paths:
+        (b / path).unlink()
+    assert b.state() == before
 
 
 def test_a_datahash_line_that_no_redaction_lists_does_not_count(team, b, line):
