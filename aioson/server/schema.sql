@@ -30,7 +30,7 @@ BEGIN
       AND EXISTS (
         SELECT FROM public.aioson_events
         WHERE topic = split_part(OLD.topic, '/', 1) || '/redaction'
-          AND position(convert_to('"event":' || (line -> 'id'), 'UTF8') IN state) > 0
+          AND position(convert_to('"event":' || (line -> 'id')::text, 'UTF8') IN state) > 0
       )
     THEN
       RETURN NEW;

@@ -60,6 +60,7 @@ def connected(url: str, project: str, *, may_create: bool = False) -> Iterator["
         with psycopg.connect(**options, autocommit=True) as probe:
             is_there = _is_set_up(probe)
         with closing(_datastore(options)) as datastore:
+            datastore.pool.open(wait=True, timeout=10)
             recorder = PostgresApplicationRecorder(datastore, events_table_name=TABLE)
             if not is_there and not may_create:
                 raise ServerError("server_empty", "no clone has synced with this server yet")
@@ -72,7 +73,6 @@ def _datastore(options: dict[str, Any]) -> PostgresDatastore:
     datastore = PostgresDatastore(
         *("", "", "", "", ""),
         connect_timeout=1,  # the wait for a connection, in each of the recorder's ten tries
-        pool_open_timeout=10,
         idle_in_transaction_session_timeout=30,  # a dead client must not keep the table locked
         lock_timeout=60,
         max_overflow=2,  # for a subscription

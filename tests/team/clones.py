@@ -66,11 +66,6 @@ class Clone(Folder):
     def skipped(self):
         return [it.path for it in self.api.team_status().skipped]
 
-    def chain(self, target):
-        """Rows keep their ids, so a late one stands before some with a lower id."""
-        query = "SELECT event_type FROM evolution_log WHERE target_type = ? AND target_id = ? ORDER BY place"
-        return [what for (what,) in self.sql(query, *target.split(":", 1))]
-
     def story(self, target):
         return [(it.what, it.reason) for it in self.api.history(target).entries]
 
