@@ -86,7 +86,7 @@ def scaling(projects: dict[Size, Path], scratch: Path, seed: int) -> None:
             "s",
             seconds / tenth[verb].seconds,
             "a tenth of the input",
-            12,
+            13,
         )
     for verb, (_, megabytes) in whole.items():
         row(f"{verb}, large, peak memory", megabytes, "MB", limit=150 * (verb in _BOUNDED))

@@ -1,5 +1,6 @@
 """Times whole processes and calls, interleaved, so that noise falls on all alike."""
 
+import os
 import random
 import statistics
 import subprocess
@@ -26,8 +27,11 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def run(command: Sequence[object], cwd: Path, stdin: bytes = b"") -> bytes:
-    done = subprocess.run(list(map(str, command)), cwd=cwd, input=stdin, capture_output=True)
+def run(command: Sequence[object], cwd: Path, stdin: bytes = b"", **env: object) -> bytes:
+    more = {name: str(value) for name, value in env.items()}
+    done = subprocess.run(
+        list(map(str, command)), cwd=cwd, input=stdin, capture_output=True, env=os.environ | more
+    )
     if done.returncode:
         raise RuntimeError(f"{command} failed: {done.stderr.decode()}")
     return done.stdout
@@ -62,4 +66,4 @@ def row(
         bound = "at most" if limit > 0 else "at least"
         verdict = f"{bound} {abs(limit):g}: {'met' if is_met else 'MISSED'}"
     against = "" if ratio is None else f"{ratio:6.2f} × {of}"
-    print(f"{what:<44}{value:>10,.1f} {unit:<5}{against:<32}{verdict}".rstrip(), flush=True)
+    print(f"{what:<44}{value:>10,.1f} {unit:<5}{against:<36}{verdict}".rstrip(), flush=True)

@@ -64,13 +64,18 @@ def build(root: Path, size: Size, seed: int) -> Path:
     subprocess.run(["git", "init", "-q", str(root)], check=True)
     rules = [f"rule-{number}" for number in range(size.rules)]
     for slug in rules:
-        header = f"---\nname: {slug}\ndescription: {writer.words(6, 12)}\n---\n"
+        paths = f"paths: [src/{slug}/**]\n" * (pick.random() < 0.3)
+        header = f"---\nname: {slug}\ndescription: {writer.words(6, 12)}\n{paths}---\n"
         (root / f".aioson/rules/{slug}.md").write_text(f"{header}\n{writer.words(100, 300)}.\n")
     rows = [writer.lesson() | {"agent": pick.choice(AGENTS)} for _ in range(size.learnings)]
+    for number, row in enumerate(rows[::10]):
+        row["files"] = f"src/module_{number // 2}.py"
     for row in pick.sample(rows, 3):
         row["evidence"] += f" {RARE}"
     with Memory(root, on_notice=lambda text: None) as memory:
         memory.add_learnings(io.BytesIO("\n".join(map(json.dumps, rows)).encode()))
+        for session in "abc":  # so that something waits for review
+            memory.add_learning("Orders close at noon", type="domain", session_id=session)
         features = max(6, size.events // 5_000)
         for feature in range(1, features + 1):
             while memory.tail(1)[0].sequence < size.events * feature // features:

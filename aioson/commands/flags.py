@@ -46,6 +46,10 @@ def filters(args: Namespace) -> dict[str, Any]:
     }
 
 
+def add_limit(parser: ArgumentParser) -> None:
+    parser.add_argument("--limit", type=int, metavar="N", help="only the first N, up to 1,000")
+
+
 def add_sources(parser: ArgumentParser, verb: str) -> None:
     add = parser.add_mutually_exclusive_group().add_argument
     add("--from", dest="file", metavar="FILE", help=f"{verb} this export, not the store")

@@ -22,18 +22,19 @@ def arguments(parser: ArgumentParser) -> None:
     flags.add_choice(parser, "--type", LEARNING_TYPES, "only learnings of this type")
     parser.add_argument("--feature", metavar="SLUG", help="only learnings seen in this feature")
     parser.add_argument("--jsonl", action="store_true", help="print one JSON object for each")
+    flags.add_limit(parser)
     flags.add_common(parser)
 
 
 def run(core: Core, args: Namespace) -> Reply:
     wanted = {"status": args.status, "type": args.type, "feature": args.feature}
-    if args.jsonl and args.json:
-        raise InvalidInput("invalid_argument", "give --json or --jsonl, not both")
+    if args.jsonl and (args.json or args.limit is not None):
+        raise InvalidInput("invalid_argument", "--jsonl excludes --json and --limit")
     if args.jsonl:
         for line in export_learnings(core, **wanted):
             terminal.write(json_bytes(line) + b"\n")
         return Reply(None)
-    found = list_learnings(core, **wanted)
+    found = list_learnings(core, **wanted, limit=args.limit)
     rows = ((it.id, it.status, it.type, it.sessions, it.title) for it in found)
     lines = terminal.table(("ID", "STATUS", "TYPE", "SESSIONS", "TITLE"), rows)
     return Reply({"learnings": found, "total": len(found)}, lines if found else ["no learnings"])

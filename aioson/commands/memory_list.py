@@ -14,11 +14,12 @@ EXAMPLE = "aioson memory:list --type=rule --status=active"
 def arguments(parser: ArgumentParser) -> None:
     flags.add_choice(parser, "--type", TARGET_TYPES, "only this type")
     flags.add_choice(parser, "--status", STATUSES, "only this status")
+    flags.add_limit(parser)
     flags.add_common(parser)
 
 
 def run(core: Core, args: Namespace) -> Reply:
-    items = list_items(core, type=args.type, status=args.status)
+    items = list_items(core, type=args.type, status=args.status, limit=args.limit)
     rows = ((it.type, it.slug, it.status, it.loads, terminal.when(it.last_load)) for it in items)
     lines = terminal.table(("TYPE", "SLUG", "STATUS", "LOADS", "LAST LOAD"), rows)
     return Reply({"items": items, "total": len(items)}, lines if items else ["nothing to list"])

@@ -21,7 +21,7 @@ EXAMPLE = "aioson review --limit=10"
 
 def arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("--limit", type=int, metavar="N", help="only the first N items")
+    flags.add_limit(parser)
     add("--keep", metavar="ID", help="leave this learning or rule:<slug> as it is")
     add("--not-same", action="append", metavar="ID", help="these differ; give two or more")
     add("--reason", metavar="TEXT", help="for --keep or --not-same; it is kept in the log")

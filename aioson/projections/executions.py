@@ -99,10 +99,6 @@ def loaded_since(db: Connection, sequence: int) -> list[tuple[str, int, str]]:
     ).fetchall()
 
 
-def rule_loads(db: Connection) -> dict[str, int]:
-    return dict(db.execute("SELECT slug, sum(count) FROM loads WHERE type = 'rule' GROUP BY slug"))
-
-
 def rules_last_loaded_for(db: Connection, features: list[str]) -> set[str]:
     rows = db.execute(
         "SELECT slug FROM loads WHERE type = 'rule'"

@@ -134,7 +134,7 @@ def on_joined(batch: Batch, event: Event[Join]) -> None:
 @on(catalog.TREE_REMOVED)
 def on_tree_removed(batch: Batch, event: Event[Worktree]) -> None:
     db, tree = batch.db, (event.data["worktree"],)
-    for table in ("files", "trees", "intents"):
+    for table in ("files", "trees", "intents", "glances"):
         db.execute(f"DELETE FROM {table} WHERE tree = ?", tree)
 
 

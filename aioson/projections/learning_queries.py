@@ -1,7 +1,6 @@
 """Reads of `project_learnings` and the tables beside it."""
 
 from collections.abc import Iterator
-from itertools import accumulate
 from sqlite3 import Connection
 from typing import NamedTuple
 from zlib import crc32
@@ -207,17 +206,6 @@ def anchors(db: Connection, row: int) -> list[str]:
     return rows.column(db, query, row)
 
 
-def anchored_to(db: Connection, path: str, limit: int) -> list[LearningRow]:
-    """The best-confirmed first. A folder that was given as an anchor stands for all in it."""
-    folders = list(accumulate(path.split("/")[:-1], "{}/{}".format))
-    clause = (
-        "WHERE id IN (SELECT learning FROM learning_anchors WHERE path = ? OR is_known AND path IN"
-        f" ({', '.join('?' * len(folders))})) AND +status != 'archived'"
-        " ORDER BY frequency DESC, updated_at DESC LIMIT ?"
-    )
-    return list(_select(db, clause, path, *folders, limit))
-
-
 def known_anchors(db: Connection) -> list[tuple[str, str]]:
     """(path, id) for each learning that is not archived."""
     return db.execute(
@@ -234,7 +222,9 @@ def leading(db: Connection, order: str, limit: int) -> list[LearningRow]:
 
 
 def count_unruled(db: Connection) -> int:
-    query = f"SELECT count(*) FROM project_learnings WHERE status IN {_UNRULED!r}"
+    """By subtraction, since SQLite counts a whole table without reading its rows."""
+    every = "SELECT count(*) FROM project_learnings"
+    query = f"SELECT ({every}) - ({every} WHERE status IN ('promoted', 'archived'))"
     return int(rows.column(db, query)[0])
 
 

@@ -10,7 +10,7 @@ _IN_TREE = (
     " CROSS JOIN files AS f ON f.type = 'rule' AND f.slug = r.slug AND f.tree = :tree"
     " AND NOT f.archived AND f.digest = r.digest"
     " WHERE (:role IS NULL OR agents = '' OR instr(agents, :role)) AND {}"
-    " ORDER BY priority DESC, f.since DESC"
+    " ORDER BY {}"
 )
 
 
@@ -61,15 +61,25 @@ def remove(db: Connection, document: int) -> None:
 
 
 def _select(
-    db: Connection, reader: Reader, cue: str, tables: str, where: str, value: str = ""
+    db: Connection,
+    reader: Reader,
+    cue: str,
+    tables: str,
+    where: str,
+    value: str = "",
+    order: str = "priority DESC, f.since DESC",
 ) -> list[Route]:
     role = reader.role and f"\n{reader.role.lower()}\n"
     values = {"tree": reader.tree, "role": role, "value": value}
-    return list(map(Route._make, db.execute(_IN_TREE.format(cue, tables, where), values)))
+    return list(map(Route._make, db.execute(_IN_TREE.format(cue, tables, where, order), values)))
 
 
-def everything(db: Connection, reader: Reader) -> list[Route]:
-    return _select(db, reader, "''", "routes AS r", "1")
+def leading(db: Connection, reader: Reader, most: int) -> tuple[list[Route], int]:
+    """Those that always apply, then by priority and by loads; and how many there are."""
+    loads = "(SELECT total(count) FROM loads WHERE type = 'rule' AND slug = r.slug)"
+    order = f"always DESC, priority DESC, {loads} DESC, f.since DESC LIMIT {most}"
+    found = _select(db, reader, "count(*) OVER ()", "routes AS r", "1", order=order)
+    return found, int(found[0].cue) if found else 0
 
 
 def named(db: Connection, reader: Reader, slug: str) -> Route | None:

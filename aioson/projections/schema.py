@@ -191,8 +191,9 @@ TABLES = {
         key=("target", "sequence"),
     ),
 }  # fmt: skip
-# What was last seen of the team's files. It is not in the log, and is read again when it is lost.
+# What was last seen of the disk. It is not in the log, and is read again when it is lost.
 CACHES = {
+    "glances": Table({"tree": str, "stamp": str}, key=("tree",)),
     "team_folders": Table({"path": str, "stamp": int}, key=("path",)),
     "team_files": Table(
         {"folder": str, "name": str, "digest": str, "problem": str, "stamp": int},
@@ -205,12 +206,14 @@ CACHES = {
         indexes=[("id",)],
     ),
 }  # fmt: skip
-_COUNT_TABLES = f"SELECT count(*) FROM sqlite_master WHERE name IN {(*TABLES, SEARCH_INDEX)!r}"
+_COUNT_TABLES = (
+    f"SELECT count(*) FROM sqlite_master WHERE name IN {(*TABLES, *CACHES, SEARCH_INDEX)!r}"
+)
 
 
 def is_current(db: sqlite3.Connection) -> bool:
     (present,) = db.execute(_COUNT_TABLES).fetchone()
-    return present == len(TABLES) + 1 and mark(db, "layout") == str(LAYOUT)
+    return present == len(TABLES) + len(CACHES) + 1 and mark(db, "layout") == str(LAYOUT)
 
 
 def mark(db: sqlite3.Connection, name: str) -> str | None:

@@ -4,11 +4,12 @@ A row id says what an entry is: an archived learning is below zero, a learning i
 and documents start at DOCUMENTS. So a filter is a range, and never a join that FTS5 must serve.
 """
 
+from collections.abc import Callable
 from sqlite3 import Connection
 from typing import NamedTuple
 
 from aioson.errors import StoreError
-from aioson.projections import learning_queries
+from aioson.projections import learning_queries, rows
 
 DOCUMENTS = 1 << 60
 
@@ -18,6 +19,11 @@ _ROW_BITS = 28  # the part's number stands above these
 LATER_PARTS = 1 << _ROW_BITS
 
 _RANK = "bm25(search_index, 3.0, 0.7, 0.2)"
+_ALL_SCORED_UPTO, _SCORED_OF_EACH = 5000, 500
+_NEWEST = (
+    "SELECT rowid FROM search_index WHERE search_index MATCH ?"
+    f" AND rowid > ? AND rowid < {DOCUMENTS} ORDER BY rowid DESC"
+)
 # The version of a document that this tree shows: the active file, or else the newest copy.
 SHOWN = (
     "FROM documents AS d JOIN files AS f ON f.rowid = (SELECT rowid FROM files"
@@ -71,8 +77,14 @@ def remove(db: Connection, row: int) -> None:
     db.execute("DELETE FROM search_index WHERE rowid = ?", (row,))
 
 
-def ranked(db: Connection, match: str, scope: Scope, limit: int) -> list[tuple[int, float]]:
-    """The best rows and their scores; lower is better."""
+def ranked(
+    db: Connection, match: str, scope: Scope, limit: int, narrower: Callable[[], list[str]]
+) -> list[tuple[int, float]]:
+    """The best rows and their scores; lower is better.
+
+    Of very many matches, only the documents are scored, and the newest learnings that match each
+    of the `narrower` expressions.
+    """
     if not match:
         return []
     first = DOCUMENTS if scope.surface == "rules" else -DOCUMENTS * scope.archived
@@ -83,10 +95,18 @@ def ranked(db: Connection, match: str, scope: Scope, limit: int) -> list[tuple[i
         f" WHERE d.id = search_index.rowid - {DOCUMENTS}"
         " AND (d.type = 'rule' OR :surface = 'all')))"
     )
+    among = None
+    if db.execute(f"{_NEWEST} LIMIT 1 OFFSET {_ALL_SCORED_UPTO}", (match, first)).fetchone():
+        query, most = f"{_NEWEST} LIMIT ?", max(_SCORED_OF_EACH, limit)
+        found = (rows.column(db, query, it, first, most) for it in [match, *narrower()])
+        among = str([row for some in found for row in some])
+        visible += (
+            f" AND (+rowid >= {DOCUMENTS} OR +rowid IN (SELECT value FROM json_each(:among)))"
+        )
     return db.execute(
         f"SELECT rowid, {_RANK} AS score FROM search_index WHERE search_index MATCH :match"
         f" AND rowid > :first AND {visible} ORDER BY score, rowid LIMIT :limit",
-        {**scope._asdict(), "match": match, "first": first, "limit": limit},
+        {**scope._asdict(), "match": match, "first": first, "among": among, "limit": limit},
     ).fetchall()
 
 

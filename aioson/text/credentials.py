@@ -84,8 +84,13 @@ _SHAPES = {
 }
 
 
+# Most texts have none of these, and a briefing has a hundred texts.
+_PREFIXES = " ".join(_TOKENS).split()
+_FIRST_CUES = "|".join(groups[0] for groups in _SHAPES).split("|")
+
+
 def tokens(text: str) -> Iterator[tuple[int, int]]:
-    for prefixes, rest in _TOKENS.items():
+    for prefixes, rest in _TOKENS.items() if any(map(text.__contains__, _PREFIXES)) else ():
         if found := [re.escape(prefix) for prefix in prefixes.split() if prefix in text]:
             # An underscore at the end is more likely Markdown's than the token's.
             token = f"(?<!{_ALNUM})(?:{'|'.join(found)}){rest}(?<!_)"
@@ -95,7 +100,7 @@ def tokens(text: str) -> Iterator[tuple[int, int]]:
 def spans(text: str) -> Iterator[tuple[int, int]]:
     yield from tokens(text)
     lower = text.lower()
-    for groups, pattern in _SHAPES.items():
+    for groups, pattern in _SHAPES.items() if any(map(lower.__contains__, _FIRST_CUES)) else ():
         if all(any(cue in lower for cue in cues.split("|")) for cues in groups):
             for match in re.finditer(pattern, text, re.ASCII | re.DOTALL):
                 if match[1].startswith("-----") or is_literal(match[1]):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import groupby, pairwise
+from itertools import combinations, groupby, pairwise
 
 from aioson.text.languages import FUNCTION_WORDS, english_stem, portuguese_stem
 from aioson.text.terms import joined
@@ -11,6 +11,7 @@ from aioson.text.words import is_unspaced, split_humps, tokens
 _OPERATORS = str.maketrans("", "", '*()^:+-"')
 # BM25 adds up repeated phrases, which is what puts "C++" above a plain "C".
 _SIGN_WEIGHT = 3
+_MOST_NARROWED, _MOST_COMBINED = 20, 6  # words of a query
 _WORD_WEIGHT = 2  # against nearness
 _NEAR = 8  # words that are neighbours in the query count again where they are this close
 
@@ -79,3 +80,15 @@ def any_word(query: str) -> str:
         for one, other in zip(phrases(first.split()), phrases(second.split()), strict=True)
     ]
     return " OR ".join(found or [p for chunk in query.split() for p in _spellings(chunk)])
+
+
+def narrower(query: str) -> list[str]:
+    """Where the best of a crowd are found: a rare word, a word in the title, several together."""
+    spelt = (" OR ".join(_spellings_and_parts(it)) for it in dict.fromkeys(query.split()))
+    words = [f"({it})" for it in spelt if it][:_MOST_NARROWED] or [f"({any_word(query)})"]
+    few = words[:_MOST_COMBINED]
+    together = [
+        " OR ".join(f"({' AND '.join(it)})" for it in combinations(few, count))
+        for count in range(1, min(len(few), 3) + 1)
+    ]
+    return [*words, *together[1:], *(f"title : ({it})" for it in together[:2])]

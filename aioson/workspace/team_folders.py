@@ -1,14 +1,12 @@
 """Notices the team files that came and went, by the times of their folders."""
 
 import os
-import time
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
+from aioson.workspace.stamps import MISSING, has_changed, stamp
+
 _DEEPEST = 4
-_MISSING, _UNTRUSTED = -1, -2
-# A file may still be added within the same tick of the file system's clock.
-_TICK, _COARSE_TICK = 50_000_000, 2_000_000_000
 
 
 class Look(NamedTuple):
@@ -17,19 +15,6 @@ class Look(NamedTuple):
     added: list[tuple[str, str]]
     removed: list[tuple[str, str]]
     stamps: dict[str, int | None]  # of the folders that changed; None for one that is gone
-
-
-def stamp(path: str) -> int:
-    try:
-        changed = os.lstat(path).st_mtime_ns
-    except OSError:
-        return _MISSING
-    tick = _TICK if changed % 1_000_000_000 else _COARSE_TICK
-    return _UNTRUSTED if abs(time.time_ns() - changed) < tick else changed
-
-
-def has_changed(path: str, before: int | None) -> bool:
-    return before == _UNTRUSTED or stamp(path) != before
 
 
 def look(
@@ -55,7 +40,7 @@ def look(
         before = names_in(folder)
         found.added.extend((folder, it) for it in names if thorough or it not in before)
         found.removed.extend((folder, it) for it in before if it not in names)
-        kept = now if folder == root or (root and now != _MISSING) else None
+        kept = now if folder == root or (root and now != MISSING) else None
         if kept != known.get(folder):
             found.stamps[folder] = kept
     found.added.sort(key=lambda file: file[1])  # names start with their time

@@ -1,4 +1,5 @@
 import json
+import os
 import sqlite3
 import subprocess
 import sys
@@ -277,3 +278,29 @@ def test_a_failure_exits_0_and_doctor_shows_it(project, broken):
     assert list(project.warnings()) == ["hook"]
     subprocess.run(project.json("doctor")["checks"][-1]["hint"], shell=True, check=True)
     assert project.warnings() == {}
+
+
+def test_a_file_that_nothing_is_about_is_passed_over_until_something_is(project):
+    """The quick look must notice each kind of news that the whole recall would."""
+    path = project.write("src/app.py", "")
+    project.rule("other", "---\npaths: [web/**]\n---\nOther.\n")
+    event = {"hook_event_name": "PostToolUse", "tool_name": "Read", "session_id": "s"}
+    stdin = json.dumps({**event, "tool_input": {"file_path": str(path)}})
+
+    def hook():
+        done = project.run("hook", stdin=stdin, env={"PYTHONPROFILEIMPORTTIME": "1"})
+        return done.out, "context.recall" in done.err
+
+    def falls_quiet():
+        return ("", False) in (hook() for _ in range(30))
+
+    assert falls_quiet()
+    rule = project / ".aioson/rules/other.md"
+    before = rule.stat()
+    rule.write_text(rule.read_text().replace("web", "src"))
+    os.utime(rule, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert "rule:other" in hook()[0]
+    rule.unlink()
+    assert falls_quiet()
+    project.learn("Mind the import order", files=["src"])
+    assert "Mind the import order" in hook()[0]

@@ -10,22 +10,24 @@ from aioson import waiting
 from aioson.agents.hook.chores import Chore, do, do_later
 from aioson.agents.hook.failures import record_failure
 from aioson.agents.hook.meaning import Meaning
+from aioson.agents.hook.quiet import COMPACTED, project_of
 from aioson.errors import AiosonError, InvalidInput, StoreBusy
 from aioson.memory.context.recall import BUDGET, recall
 from aioson.memory.wiring import open_project
 from aioson.text.digests import sha256
 from aioson.text.targets import target_at
 from aioson.workspace.config import load_config
-from aioson.workspace.project import Project, find_project, home
+from aioson.workspace.project import Project, home
 
 # Seconds from the start. Commits stop early, so that what was recorded is also delivered.
 _CHORES_WAIT, _RECALL_WAIT, _LAST_COMMIT, _GIVE_UP = 0.4, 1.5, 1.7, 1.9
+_MOST_FOLDED_AT_ONCE = 3000  # events; a longer rebuild is left to a process of its own
 _LEFT_TO_RECALL = 0.8  # seconds before its wait ends, the taking in of team files stops
 
 
 def act(event: Meaning, started: float) -> str:
     """The text for the agent. The work has a thread, so that it can be left behind."""
-    project, chores = _project(event), _loads(event)
+    project, chores = project_of(event), _loads(event)
     if project and event.instructions and not chores:
         agent = event.agent_type or event.client.name
         chores.append(Chore("instructions", project.root, event.instructions, agent, event.session))
@@ -69,19 +71,6 @@ def _is_late(error: Exception) -> bool:
     return is_cancelled or isinstance(error, StoreBusy)
 
 
-def _project(event: Meaning) -> Project | None:
-    """The project that the agent is in, or the tree of it that the file is in."""
-    if not os.path.isdir(event.cwd):
-        return None
-    project = find_project(event.cwd)
-    if not project.exists or project.root == home():
-        return None
-    if event.files and os.path.exists(event.files[0]):
-        other = find_project(event.files[0])
-        return other if other.store == project.store else project
-    return project
-
-
 def _loads(event: Meaning) -> list[Chore]:
     """A load goes to the project that owns the file."""
     agent, loads = event.agent_type or event.client.name, []
@@ -107,7 +96,7 @@ def _recall(
             return
     # Some agents announce a compaction and take no text then, so the next event is told.
     context = sha256(repr((event.session, event.subagent)).encode())[:16]
-    compacted = project.beside_store(f"compacted-{context}")
+    compacted = project.beside_store(COMPACTED + context)
     if event.is_compacting and os.path.exists(project.store):
         open(compacted, "wb").close()
     if not event.asks:
@@ -115,6 +104,9 @@ def _recall(
     is_compacted = os.path.exists(compacted)
     budget = BUDGET if event.is_start or event.task else event.client.after_tool_budget
     with closing(open_project(project, lambda text: None)) as core:
+        if core.is_outdated(_MOST_FOLDED_AT_ONCE):
+            chores.append(Chore("catch_up", project.root))
+            return
         core.deadline = deadline - _LEFT_TO_RECALL
         core.refresh(max(0, core.deadline - time.monotonic()))
         chores += [Chore("catch_up", project.root)] * core.is_behind

@@ -32,6 +32,14 @@ def _comes_twice(event: Meaning) -> bool:
     return os.path.isfile(os.path.join(folder, event.client.hooks_file))
 
 
+def _matters(event: Meaning) -> bool:
+    if not event.files:
+        return bool(event.asks or event.instructions or event.is_compacting or event.syncs)
+    from aioson.agents.hook.quiet import is_quiet
+
+    return not is_quiet(event)
+
+
 def _reply(event: Meaning, started: float) -> dict[str, object] | None:
     said: dict[str, object] = {}
     if event.arguments is not None:
@@ -45,7 +53,7 @@ def _reply(event: Meaning, started: float) -> dict[str, object] | None:
         said[event.client.arguments_key] = {**event.arguments, CALLER: caller}
         if event.client.name == "claude":  # it takes new arguments only with a decision
             said["permissionDecision"] = "allow"
-    elif event.asks or event.instructions or event.is_compacting or event.syncs:
+    elif _matters(event):
         from aioson.agents.hook.act import act
 
         if text := act(event, started):

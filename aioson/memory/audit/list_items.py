@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from sqlite3 import Connection
 
 from aioson.memory.core.core import Core
-from aioson.memory.files import drift
+from aioson.memory.files import drift, glance
 from aioson.memory.files.survey import Surveyor
-from aioson.projections import executions, learning_queries
+from aioson.projections import executions, files, learning_queries
 from aioson.text import fields
 from aioson.text.targets import File, Target
 from aioson.text.vocabulary import STATUSES, TARGET_TYPES
@@ -23,14 +24,21 @@ class Item:
     last_load: str | None
 
 
-def list_items(core: Core, *, type: str | None = None, status: str | None = None) -> list[Item]:
+def list_items(
+    core: Core, *, type: str | None = None, status: str | None = None, limit: int | None = None
+) -> list[Item]:
     """Rules, brains and learnings. Files count as they are on the disk now."""
+    if limit is not None:
+        fields.limit(limit)
     types = (fields.choice("type", type, TARGET_TYPES),) if type else TARGET_TYPES
     status = status and fields.choice("status", status, STATUSES)
     with core.read() as db:
         surveyor = Surveyor(db, core.project)
-        found = surveyor.everything(types, thorough=False).observed
-        return list(items(db, surveyor, found, types, status))
+        is_known = glance.is_as_recorded(db, core.project, glance.stamp(core.project))
+        known = [it for it in types if is_known and it in glance.TYPES]
+        found = [file for it in known for file in files.recorded(db, core.project.tree, it)]
+        found += surveyor.everything(set(types).difference(known), thorough=False).observed
+        return list(islice(items(db, surveyor, found, types, status), limit))
 
 
 def items(

@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime
+from functools import lru_cache
 from typing import NamedTuple
 
 from aioson.text.secrets import mask
@@ -25,7 +26,7 @@ _HEADINGS = {
 _HEADINGS["learning", True] = _HEADINGS["learning", False]
 _FOOTER_ROOM = 110
 _LEAST_ROOM = 300  # for each text that is still to come
-_LONGEST_LINE = 200
+_LONGEST_LINE, _SHORTEST_TEXT = 200, 30
 _NOTES_SHARE = 4  # a briefing that cannot list every rule keeps a quarter for notes
 # Tags by which agents frame what their users and hooks say.
 _FRAMING = (
@@ -79,6 +80,8 @@ def _filled(
         for form in [offer, offer._replace(listed=True)][: 1 + (is_briefed and not offer.listed)]:
             heading = _HEADINGS[form.type, form.listed]
             extra = 1 + (len(heading) + 2) * (heading not in sections)
+            if room - later - extra < len(form.target) + _SHORTEST_TEXT:  # masking is the cost
+                continue
             block = _block(form, now, None if is_briefed else room - later - extra)
             if block and len(block) + extra <= room - later:
                 sections.setdefault(heading, []).append(block)
@@ -100,8 +103,10 @@ def _kept_for_notes(offers: list[Offer], more: dict[str, int], room: int, now: s
     rules = [it for it in offers if it.type == "rule"]
     if len(rules) == len(offers):
         return 0
-    needed = sum(len(_block(it, now, None)) + 1 for it in rules) + 100
-    return room // _NOTES_SHARE if more.get("rule") or needed > room else 0
+    is_crowded = (
+        more.get("rule") or sum(len(_block(it, now, None)) + 1 for it in rules) > room - 100
+    )
+    return room // _NOTES_SHARE if is_crowded else 0
 
 
 def _block(offer: Offer, now: str, room: int | None) -> str:
@@ -140,7 +145,12 @@ def objection_lines(type: str, reason: str) -> str:
 
 def _line(text: str, longest: int) -> str:
     """Someone's text as part of one line, with nothing in it that could pass for framing."""
-    line = " ".join(mask(text[: 4 * longest + 200]).split())  # an earlier release masked less
+    return _safe(text[: 4 * longest + 200], longest)
+
+
+@lru_cache(maxsize=1000)
+def _safe(text: str, longest: int) -> str:
+    line = " ".join(mask(text).split())  # an earlier release masked less
     if not line.isprintable():
         line = "".join(filter(str.isprintable, line))
     if "<" in line:

@@ -5,7 +5,8 @@ from itertools import zip_longest
 from sqlite3 import Connection
 
 from aioson.memory.context.layout import EVIDENCE_SHOWN, Offer
-from aioson.projections import disputes, executions, learning_queries, routes
+from aioson.projections import disputes, learning_queries, routes
+from aioson.projections.anchors import anchored_to
 from aioson.projections.learning_queries import LearningRow
 from aioson.projections.routes import Reader, Route
 from aioson.text import frontmatter
@@ -31,11 +32,9 @@ class Offers:
     def briefing(self, budget: int) -> tuple[list[Offer], dict[str, int]]:
         """The best of each type, as many as could fit, and how many more there are."""
         db, most = self._db, budget // _SHORTEST_LINE + 1
-        rules, loads = routes.everything(db, self._reader), executions.rule_loads(db)
-        rules.sort(key=lambda it: (not it.always, -it.priority, -loads.get(it.slug, 0)))
+        rules, total = routes.leading(db, self._reader, most)
         offers = [
-            self._rule(it, "it always applies") if it.always else self._listed(it)
-            for it in rules[:most]
+            self._rule(it, "it always applies") if it.always else self._listed(it) for it in rules
         ]
         confirmed = [
             it for it in learning_queries.leading(db, "frequency", most) if it.sessions > 1
@@ -48,7 +47,7 @@ class Offers:
         sound = (it for it in best if not disputes.of_learning(db, it.row))
         notes = [self._note(row, "", listed=True) for row in sound]
         more = {
-            "rule": len(rules) - len(offers),
+            "rule": total - len(offers),
             "learning": learning_queries.count_unruled(db) - len(best),
         }
         return offers + notes, more
@@ -78,8 +77,9 @@ class Offers:
     def for_file(self, path: str) -> Iterator[Offer]:
         for route in routes.for_file(self._db, self._reader, path):
             yield self._rule(route, f"it governs {path}")
-        for row in learning_queries.anchored_to(self._db, path, _MOST_FOR_A_FILE):
-            yield from self._lesson(row, f"it is about {path}")
+        for row in anchored_to(self._db, path, _MOST_FOR_A_FILE):
+            if learning := learning_queries.by_row(self._db, row):
+                yield from self._lesson(learning, f"it is about {path}")
 
     def _lesson(self, row: LearningRow, why: str, steps: int = 0) -> Iterator[Offer]:
         """A promoted lesson comes as its rule, unless this tree has never had that rule.

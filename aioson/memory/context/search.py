@@ -106,9 +106,9 @@ def find(
     db: Connection, tree: Tree, query: str, scope: Scope, limit: int, match: str = "all"
 ) -> tuple[list[Hit], list[Hit]]:
     expression = queries.every_word(query) if match == "all" else queries.any_word(query)
-    results, closest = best(db, tree, expression, scope, limit), {}
+    results, closest = best(db, tree, query, expression, scope, limit), {}
     if match == "all" and len(results) < limit:
-        closest = best(db, tree, queries.any_word(query), scope, limit)
+        closest = best(db, tree, query, queries.any_word(query), scope, limit)
     snippets = Snippets(query)
 
     def hit(entry: Entry, score: float) -> Hit:
@@ -126,13 +126,13 @@ def find(
 
 
 def best(
-    db: Connection, tree: Tree, expression: str, scope: Scope, limit: int
+    db: Connection, tree: Tree, query: str, expression: str, scope: Scope, limit: int
 ) -> dict[int, tuple[Entry, float]]:
     """Each learning once, and none whose rule is archived."""
     found: dict[int, tuple[Entry, float]] = {}
     seen, asked = 0, limit
     while True:
-        ranked = search_index.ranked(db, expression, scope, asked)
+        ranked = search_index.ranked(db, expression, scope, asked, lambda: queries.narrower(query))
         for row, score in ranked[seen:]:
             if len(found) < limit and search_index.whole(row) not in found:
                 entry = search_index.entry(db, row, scope)

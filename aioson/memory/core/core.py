@@ -148,6 +148,12 @@ class Core:
             self.notice("the Node tool's history is not in the log yet: run `aioson events:adopt`")
         return store
 
+    def is_outdated(self, events: int) -> bool:
+        """Whether the projections must be folded again, from more events than this."""
+        with self.explained():
+            store = self._existing()
+            return bool(store and not schema.is_current(store.db) and log.length(store.db) > events)
+
     def unit(self, store: Store) -> Unit:
         unit = Unit(store, self.project, self.progress, self._wiring)
         unit.is_dry, unit.is_moving = self.is_dry, self._is_moving

@@ -6,10 +6,10 @@ from sqlite3 import Connection
 
 from aioson.errors import BrokenChain, StoreError
 from aioson.memory.core.core import Core
-from aioson.memory.doctor import contents, loop, storage, team, unread
+from aioson.memory.doctor import contents, loop, storage, unread
 from aioson.memory.doctor.check import Check
 from aioson.memory.files.survey import Surveyor
-from aioson.projections import executions
+from aioson.projections import executions, team_cache
 from aioson.text.escaping import shell_word
 from aioson.workspace.config import Config, is_micro
 from aioson.workspace.project import Project, find_project
@@ -62,6 +62,9 @@ def _checks_of_log(db: Connection, project: Project, config: Config) -> Iterator
     yield contents.unknown_loads(db, surveyor.tree, found, totals)
     yield contents.anchors(db, project)
     yield contents.missed_searches(db, project)
-    yield from team.checks(db, project, found)
+    if project.is_shared or team_cache.is_used(db):
+        from aioson.memory.doctor import team
+
+        yield from team.checks(db, project, found)
     yield storage.adoption(db, project)
     yield storage.copy(db, project)

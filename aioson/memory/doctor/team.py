@@ -1,4 +1,4 @@
-"""Checks on sharing. A project with no team has none."""
+"""Checks on sharing."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -19,8 +19,6 @@ from aioson.workspace.project import TEAM_SETTINGS, Project
 
 
 def checks(db: Connection, project: Project, found: list[File]) -> Iterator[Check]:
-    if not project.is_shared and not team_cache.is_used(db):
-        return
     skipped: list[Data] = [
         {"slug": it.path, "message": f"{it.path} ({it.message})"}
         for it in skipped_files(db, project)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from sqlite3 import Connection
 
 from aioson.events.event import Data, without_nulls
@@ -104,10 +105,14 @@ def list_learnings(
     status: str | None = None,
     type: str | None = None,
     feature: str | None = None,
+    limit: int | None = None,
 ) -> list[Learning]:
     """The learnings, oldest first."""
+    if limit is not None:
+        fields.limit(limit)
     with core.read() as db:
-        return [Learning(**_public(db, row)) for row in _filtered(db, status, type, feature)]
+        found = islice(_filtered(db, status, type, feature), limit)
+        return [Learning(**_public(db, row)) for row in found]
 
 
 def export_learnings(

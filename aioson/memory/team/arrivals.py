@@ -7,7 +7,7 @@ from sqlite3 import Connection
 from aioson.errors import unless_unwritable
 from aioson.memory.core.core import Core
 from aioson.projections import team_cache
-from aioson.workspace import team_folders
+from aioson.workspace import stamps, team_folders
 from aioson.workspace.team_folders import Look
 
 
@@ -32,7 +32,7 @@ def _look(db: Connection, roots: list[str], thorough: bool) -> Look:
     # Git may have been writing a file just as we read it.
     for folder, name, _, stamp in team_cache.skipped(db):
         is_listed = thorough or (folder, name) in found.removed
-        if not is_listed and team_folders.has_changed(folder + name, stamp):
+        if not is_listed and stamps.has_changed(folder + name, stamp):
             found.added.append((folder, name))
     if thorough:
         from aioson.memory.team.reading import changed_in_place

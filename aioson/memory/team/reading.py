@@ -17,7 +17,7 @@ from aioson.memory.core.core import Core
 from aioson.projections import team_cache
 from aioson.text import jsonl
 from aioson.text.digests import sha256
-from aioson.workspace import team_files, team_folders
+from aioson.workspace import stamps, team_files
 
 _LINES_IN_A_RUN, _LINES_IN_A_HURRY = 4000, 700  # about a second under the lock, and a fifth
 
@@ -33,7 +33,7 @@ class TeamFile(NamedTuple):
 
 
 def read(folder: str, name: str) -> TeamFile:
-    stamp, found = team_folders.stamp(folder + name), {}
+    stamp, found = stamps.stamp(folder + name), {}
     try:
         content = team_files.read(folder + name)
         for number, line in jsonl.objects(io.BytesIO(content)):
