@@ -7,7 +7,7 @@ from functools import partial
 from threading import Thread
 
 from aioson import waiting
-from aioson.agents.hook.chores import Chore, do, do_later
+from aioson.agents.hook.chores import Chore, do, do_later, refuse_long_rebuild
 from aioson.agents.hook.failures import record_failure
 from aioson.agents.hook.meaning import Meaning
 from aioson.agents.hook.quiet import COMPACTED, project_of
@@ -21,7 +21,6 @@ from aioson.workspace.project import Project, home
 
 # Seconds from the start. Commits stop early, so that what was recorded is also delivered.
 _CHORES_WAIT, _RECALL_WAIT, _LAST_COMMIT, _GIVE_UP = 0.4, 1.5, 1.7, 1.9
-_MOST_FOLDED_AT_ONCE = 3000  # events; a longer rebuild is left to a process of its own
 _LEFT_TO_RECALL = 0.8  # seconds before its wait ends, the taking in of team files stops
 
 
@@ -104,12 +103,12 @@ def _recall(
     is_compacted = os.path.exists(compacted)
     budget = BUDGET if event.is_start or event.task else event.client.after_tool_budget
     with closing(open_project(project, lambda text: None)) as core:
-        if core.is_outdated(_MOST_FOLDED_AT_ONCE):
-            chores.append(Chore("catch_up", project.root))
-            return
+        chores.append(catching_up := Chore("catch_up", project.root))
+        refuse_long_rebuild(core)
         core.deadline = deadline - _LEFT_TO_RECALL
         core.refresh(max(0, core.deadline - time.monotonic()))
-        chores += [Chore("catch_up", project.root)] * core.is_behind
+        if not core.is_behind:
+            chores.remove(catching_up)
         ask = partial(
             recall,
             core,

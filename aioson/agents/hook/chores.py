@@ -10,11 +10,14 @@ from aioson.agents.hook.failures import record_failure
 from aioson.errors import ServerError, StoreBusy
 from aioson.memory.context.instructions import note_instructions
 from aioson.memory.context.load import load
+from aioson.memory.core.core import Core
 from aioson.memory.files.catch_up import catch_up
 from aioson.memory.wiring import open_project
 from aioson.text.vocabulary import TARGET_TYPES
 from aioson.waiting import WRITER_WAIT
 from aioson.workspace.project import project_at
+
+_MOST_FOLDED_AT_ONCE = 3000  # events
 
 
 class Chore(NamedTuple):
@@ -26,9 +29,17 @@ class Chore(NamedTuple):
     subagent: str | None = None
 
 
+def refuse_long_rebuild(core: Core) -> None:
+    """After an upgrade, that is left to a process of its own."""
+    if core.is_outdated(_MOST_FOLDED_AT_ONCE):
+        raise StoreBusy("store_busy", "the projections must be rebuilt first")
+
+
 def do(chore: Chore, wait: float) -> None:
     what, root, subject, agent, session, subagent = chore
     with closing(open_project(project_at(root), lambda text: None)) as core:
+        if wait < WRITER_WAIT:
+            refuse_long_rebuild(core)
         if what == "load":
             load(core, subject, agent, session_id=session, subagent=subagent, wait=wait)
         elif what == "instructions":
