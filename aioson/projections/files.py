@@ -33,7 +33,13 @@ def _tree(event: Event[Place]) -> str:
     return event.data.get("worktree") or MAIN
 
 
+def _forget_glance(db: Connection, event: Event[Place]) -> None:
+    """An import changes the record and not the disk."""
+    db.execute("DELETE FROM glances WHERE tree = ?", (_tree(event),))
+
+
 def _put(db: Connection, event: Event[Place], path: str, digest: str | None) -> None:
+    _forget_glance(db, event)
     columns = ("tree", "path", "type", "slug", "digest", "archived", "since")
     db.execute(
         f"{rows.insertion('files', columns)} ON CONFLICT DO UPDATE"
@@ -43,6 +49,7 @@ def _put(db: Connection, event: Event[Place], path: str, digest: str | None) -> 
 
 
 def _remove(db: Connection, event: Event[Place], path: str) -> None:
+    _forget_glance(db, event)
     db.execute("DELETE FROM files WHERE tree = ? AND path = ?", (_tree(event), path))
 
 

@@ -12,7 +12,7 @@ from aioson.memory.learnings.lessons import Lesson
 from aioson.projections import documents, learning_queries
 from aioson.projections.learning_queries import LearningRow
 from aioson.text import anchors, evidence, fields
-from aioson.text.secrets import PLACEHOLDER, stands_for
+from aioson.text.secrets import PLACEHOLDER, mask, stands_for
 from aioson.text.targets import Target, target_of_path
 from aioson.text.titles import default_id, distinct_id, title_key
 
@@ -90,7 +90,7 @@ def _news(
     titles = [it for it in lesson.titles or () if not learning_queries.by_title(db, title_key(it))]
     return {
         **act,
-        "title": known.title,
+        "title": mask(known.title),  # an earlier release masked less
         "type": known.type,
         "kind": known.kind,
         "sessions": sessions,

@@ -13,18 +13,19 @@ _LONGEST_WAIT = 2.0
 
 
 def publish(core: Core, wait: float) -> None:
+    if core.is_publishing:  # this is the end of its own write
+        return
+    core.is_publishing = True
     try:
         with core.explained():
-            if (store := core.stored()) and not core.is_publishing and _is_due(store.db):
+            if (store := core.stored()) and _is_due(store.db):
                 from aioson.memory.team.writing import write_due
 
-                core.is_publishing = True
-                try:
-                    write_due(core, min(wait, _LONGEST_WAIT))
-                finally:
-                    core.is_publishing = False
+                write_due(core, min(wait, _LONGEST_WAIT))
     except AiosonError as error:
         core.notice(f"the team file will be written later: {error}")
+    finally:
+        core.is_publishing = False
 
 
 def _is_due(db: Connection) -> bool:
