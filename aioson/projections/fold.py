@@ -24,6 +24,7 @@ def _import_handlers() -> None:
         intake,
         reviews,
         team,
+        usage,
     )
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import orjson
 
 from aioson.events import catalog, log
-from aioson.events.catalog import Agreement, Cursor, Publication, Redaction, Usage
+from aioson.events.catalog import Agreement, Cursor, Publication, Redaction
 from aioson.events.event import Event, data_digest, person_of, unwrapped
 from aioson.projections import rows
 from aioson.projections.batch import Batch, on
@@ -88,23 +88,6 @@ def on_redacted(batch: Batch, event: Event[Redaction]) -> None:
         rows.insert_new(batch.db, "redacted_lines", **named, sequence=event.sequence)
 
 
-@on(catalog.USED, team=True)
-def on_used(batch: Batch, event: Event[Usage]) -> None:
-    if not event.origin:
-        set_mark(batch.db, "used", f"{event.sequence} {event.time}")
-    for use in event.data["loads"] if event.origin else ():
-        rows.replace(
-            batch.db,
-            "team_loads",
-            target=use["target"],
-            sequence=event.sequence,
-            source=event.source,
-            person=person_of(event.data),
-            count=use["count"],
-            last_at=use["last_at"],
-        )
-
-
 @on(catalog.SYNCED)
 def on_synced(batch: Batch, event: Event[Cursor]) -> None:
     set_mark(batch.db, "synced", orjson.dumps(event.data, option=orjson.OPT_SORT_KEYS).decode())
@@ -175,25 +158,6 @@ def listed_by(db: Connection, sequences: list[int]) -> list[str]:
 def due(db: Connection, limit: int = -1) -> list[tuple[int, str]]:
     query = "SELECT sequence, id FROM shared_events WHERE due = 1 ORDER BY 1 LIMIT ?"
     return db.execute(query, (limit,)).fetchall()
-
-
-def last_usage(db: Connection) -> tuple[int, str]:
-    """The sequence and time of our last report, or else of the log's start."""
-    if reported := mark(db, "used"):
-        return int(reported.split()[0]), reported.split()[1]
-    first = log.at(db, 1)
-    return 0, first.time if first else "9999"
-
-
-def last_loads(db: Connection) -> dict[str, str]:
-    """When a teammate last loaded each target."""
-    return dict(db.execute("SELECT target, max(last_at) FROM team_loads GROUP BY 1"))
-
-
-def loads_of(db: Connection, target: str) -> list[tuple[str | None, int, str]]:
-    """(person, count, last time) for each other clone. Each report is a total."""
-    query = "SELECT person, max(count), last_at FROM team_loads WHERE target = ? GROUP BY source"
-    return db.execute(f"{query} ORDER BY 3", (target,)).fetchall()
 
 
 def contributors(db: Connection) -> list[tuple[str | None, int, str]]:

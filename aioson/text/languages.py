@@ -60,6 +60,7 @@ def portuguese_stem(word: str) -> str:
         return fold(_portuguese.stemWord(accented)) + _PORTUGUESE_MARK
 
 
+@lru_cache(maxsize=20_000)
 def leaning(word: str) -> int:
     """1 for a sign of Portuguese, -1 for a sign of English, else 0."""
     if len(word) == 1:  # variables and list markers say nothing

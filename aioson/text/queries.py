@@ -29,6 +29,8 @@ def phrases(words: Iterable[str]) -> list[str]:
 
 def content_words(text: str) -> list[str]:
     """The words that carry meaning. In an unspaced script, each pair of characters is one."""
+    if text.isascii():
+        return [word for word in tokens(text) if word not in FUNCTION_WORDS]
     found: list[str] = []
     for unspaced, group in groupby(tokens(text), is_unspaced):
         run = list(group)

@@ -7,7 +7,7 @@ from uuid import uuid4
 import pytest
 
 from tests.support import AIOSON, AS_AGENT, Folder, Terminal, jsonl, obeying_permissions
-from tests.team.clones import TEAM, Clone, digest_of, forged, person, sealed
+from tests.team.clones import TEAM, Clone, GitTeam, digest_of, forged, person, sealed
 
 SEED, PIN = "Seed last", "Pin the compiler"
 
@@ -341,3 +341,12 @@ def test_a_strangers_redaction_destroys_nothing_and_goes_with_its_file(a, b, lin
     assert_harmless(b)
     (b / path).unlink()
     assert b.state() == before
+
+
+def test_a_fresh_clones_first_export_has_the_teams_events(tmp_path):
+    with GitTeam(tmp_path) as team:
+        a = team.join("A")
+        a.add("Round once")
+        a.push()
+        (receipt,) = team.join("B").events("received")
+        assert receipt.data["line"]["data"]["title"] == "Round once"

@@ -11,7 +11,7 @@ from aioson.memory.audit.diffs import Diffs
 from aioson.memory.core.core import Core
 from aioson.memory.files import lookup
 from aioson.memory.files.survey import Surveyor
-from aioson.projections import credit, executions, learnings, team
+from aioson.projections import credit, executions, learnings, team, usage
 from aioson.projections.family import Family
 from aioson.text.targets import Target
 from aioson.text.vocabulary import TARGET_TYPES
@@ -68,7 +68,7 @@ def history(core: Core, id: str, *, diff: bool = False) -> History:
             Loads(agent, digest or None, count, first, last)
             for agent, digest, count, first, last in executions.loads_of(db, *target)
         ]
-        for person, count, last in team.loads_of(db, str(target)):
+        for person, count, last in usage.loads_of(db, str(target)):
             loads.append(Loads(person or "a teammate", None, count, None, last))
         if not events and not loads:
             message = f"the log says nothing of {target}"

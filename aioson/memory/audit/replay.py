@@ -46,7 +46,7 @@ def replay(
     export: IO[bytes] | None = None,
 ) -> Replayed:
     """The memory at a sequence, date or time; by default now. The live project does not change."""
-    if not export and as_of is None:
+    if not export:
         core.refresh()
     with core.explained(), ExitStack() as stack:
         folder = None if into is None else _empty_folder(os.fspath(into))

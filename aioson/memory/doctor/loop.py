@@ -7,7 +7,7 @@ from aioson.events.event import Data
 from aioson.memory.doctor.check import Check, check
 from aioson.memory.learnings import queue
 from aioson.memory.learnings.staleness import stale_rules
-from aioson.projections import features, learning_queries, team
+from aioson.projections import features, learning_queries, usage
 from aioson.projections.executions import LoadTotal
 from aioson.text.escaping import shell_word
 from aioson.text.targets import File, target_at
@@ -44,7 +44,7 @@ def learning_orphans(db: Connection, found: list[File], totals: Totals) -> Check
     active = {file.target for file in found if not file.archived}
     archived = {file.target for file in found if file.archived}
     orphans: list[Data] = []
-    used_by_others = team.last_loads(db)
+    used_by_others = usage.last_loads(db)
     for id, path, promoted in learning_queries.promotions(db):
         rule = target_at(path or "")
         if rule and rule in active:

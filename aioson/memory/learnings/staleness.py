@@ -7,7 +7,7 @@ from itertools import starmap
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from aioson.projections import executions, features, reviews, team
+from aioson.projections import executions, features, reviews, usage
 from aioson.projections.executions import LoadTotal
 from aioson.text.targets import Target
 from aioson.workspace.project import Project
@@ -39,7 +39,11 @@ def stale_rules(db: Connection, project: Project, minimum: int) -> list[Stale]:
     size = staleness_window(minimum, [time for _, _, time in closes])
     if len(closes) < size:
         return []
-    (_, start, start_at), totals, theirs = closes[-size], executions.totals(db), team.last_loads(db)
+    (_, start, start_at), totals, theirs = (
+        closes[-size],
+        executions.totals(db),
+        usage.last_loads(db),
+    )
     in_use = executions.rules_last_loaded_for(db, [feature for feature, _, _ in closes[-size:]])
 
     def is_recent(sequence: int, time: str) -> bool:

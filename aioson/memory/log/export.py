@@ -3,9 +3,10 @@
 import re
 import time
 from collections.abc import Generator, Iterable, Iterator
+from contextlib import suppress
 from typing import TypedDict, Unpack
 
-from aioson.errors import InvalidInput, Refused
+from aioson.errors import BrokenChain, InvalidInput, Refused, StoreError
 from aioson.events import catalog, log
 from aioson.events.event import Event, Head
 from aioson.events.log import Selection
@@ -77,6 +78,7 @@ def export(core: Core, *, follow: bool = False, **filters: Unpack[Filters]) -> R
     No lock or snapshot is held between two runs.
     """
     selection = selection_of(filters)
+    _take_in(core)
     with core.explained():
         position = _start(core.stored(quietly=False), filters.get("after", 0))
         while True:
@@ -88,6 +90,11 @@ def export(core: Core, *, follow: bool = False, **filters: Unpack[Filters]) -> R
             if is_at_head:
                 yield b""
                 time.sleep(POLL_SECONDS)
+
+
+def _take_in(core: Core) -> None:
+    with suppress(StoreError, BrokenChain):  # an export is the way out of a damaged store
+        core.refresh()
 
 
 def _next_page(
@@ -120,6 +127,7 @@ def tail(core: Core, limit: int = 20, **filters: Unpack[Filters]) -> list[Event]
     """The last events that match, oldest first."""
     fields.limit(limit)
     selection = selection_of(filters)
+    _take_in(core)
     with core.explained():
         position = _start(store := core.stored(quietly=False), filters.get("after", 0))
         return log.tail(store.db, position.sequence, selection, limit) if store else []

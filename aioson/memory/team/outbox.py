@@ -5,7 +5,7 @@ from sqlite3 import Connection
 
 from aioson.errors import AiosonError
 from aioson.memory.core.core import Core
-from aioson.projections import executions, team
+from aioson.projections import executions, team, usage
 from aioson.text import times
 
 _USAGE_ALONE_EVERY = timedelta(days=7)
@@ -31,6 +31,6 @@ def publish(core: Core, wait: float) -> None:
 def _is_due(db: Connection) -> bool:
     if team.due(db, 1):
         return True
-    sequence, time = team.last_usage(db)
+    sequence, time = usage.last_report(db)
     week_ago = datetime.fromisoformat(times.now()) - _USAGE_ALONE_EVERY
     return time < week_ago.isoformat() and bool(executions.loaded_since(db, sequence))

@@ -10,7 +10,7 @@ from aioson.events.event import PROJECT, Data
 from aioson.memory.core import actors
 from aioson.memory.core.core import Core
 from aioson.memory.core.unit import Unit
-from aioson.projections import executions, team, team_cache
+from aioson.projections import executions, team, team_cache, usage
 from aioson.text import jsonl
 from aioson.text.digests import sha256
 from aioson.text.escaping import json_bytes
@@ -37,7 +37,7 @@ def _is_below(db: Connection, id: str, root: str) -> bool:
 
 
 def report_usage(unit: Unit) -> None:
-    if loaded := executions.loaded_since(unit.db, team.last_usage(unit.db)[0]):
+    if loaded := executions.loaded_since(unit.db, usage.last_report(unit.db)[0]):
         loads = [Use(target=target, count=count, last_at=last) for target, count, last in loaded]
         unit.append(catalog.USED, PROJECT, **actors.acting(unit.project), loads=loads)
 
