@@ -70,16 +70,21 @@ def run(core: Core, args: Namespace) -> Reply:
         replaces=args.replaces,
         **shared,
     )
-    return Reply(added, _lines(added))
+    return Reply(added, _lines(added, args.replaces))
 
 
-def _lines(added: Added) -> Iterator[str]:
+def _lines(added: Added, replaced: str | None) -> Iterator[str]:
     sessions = terminal.counted(added.sessions, "session")
     yield f"{added.outcome} {added.id} ({added.status}, {sessions})"
     if needed := added.sessions_needed:
         yield f"{terminal.counted(needed, 'more independent session')} to the threshold for a rule"
     elif needed == 0 and added.status == "active":
         yield "at the threshold: the next close makes it a rule, or asks a person"
+    elif added.status == "archived":
+        target = shell_word(f"learning:{added.id}")
+        yield f"it is not recalled unless a person runs `aioson memory:restore --id={target}`"
+    if replaced:
+        yield f"disputed {replaced}"
     if added.similar:
         yield "These may say the same:"
         for it in added.similar:

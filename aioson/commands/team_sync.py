@@ -35,7 +35,9 @@ def run(core: Core, args: Namespace) -> Reply:
     if done.written or done.applied:
         lines.append(f"{done.written} written, {done.applied} applied")
     elif (done.unshared or done.redactions) and not args.yes:
-        lines.append("none of the above was done; a person can run `aioson team:sync --yes`")
+        lines.append(
+            "nothing listed was published or applied; a person can run `aioson team:sync --yes`"
+        )
     return Reply(done, lines)
 
 

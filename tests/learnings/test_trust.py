@@ -155,6 +155,19 @@ def test_a_dispute_is_no_sighting_and_stops_the_lesson(project):
     assert project.close("g").distillation.promoted == [TLS_ID]
 
 
+def test_the_reply_names_what_was_disputed(project):
+    project.learn(TLS)
+    told = project.run("learning:add", "--title=Trust our root certificate", f"--replaces={TLS_ID}")
+    assert f"disputed {TLS_ID}" in told.out
+
+
+def test_the_reply_says_that_an_archived_lesson_is_not_recalled(project):
+    project.learn(TLS)
+    project.run("memory:archive", f"--id=learning:{TLS_ID}", "--reason=unsafe")
+    told = project.run("learning:add", f"--title={TLS}", "--session=later")
+    assert f"aioson memory:restore --id=learning:{TLS_ID}" in told.out
+
+
 def test_recall_gives_the_replacement(project):
     project.learn(TLS)
     new = add(project, "Trust the company's root certificate", f"--replaces={TLS_ID}")["id"]
