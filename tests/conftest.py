@@ -18,7 +18,9 @@ def own_home(tmp_path_factory, monkeypatch):
         "[user]\nname = Curator\nemail = curator@example.com\n[init]\ndefaultBranch = main\n"
     )
     for name in list(os.environ):
-        if name.startswith(("GIT_", "XDG_", "AIOSON_RUNTIME", "NO_COLOR", *MARKERS)):
+        if name.startswith(
+            ("GIT_", "XDG_", "AIOSON_RUNTIME", "AIOSON_TEAM_URL", "PG", "NO_COLOR", *MARKERS)
+        ):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")  # or else each `init` would fetch the model

@@ -560,7 +560,7 @@ class Cursor(TypedDict):
     pushed: int
     pulled: int
     anchor: int
-    anchor_id: str
+    anchor_at: str
     skipped: list[BadRow]
 
 
@@ -592,7 +592,8 @@ SYNCED = EventType(
     Cursor,
     "project",
     "The team's server has our events up to the sequence `pushed`, and we have its rows up to the "
-    "position `pulled`. That holds while the row at `anchor` is there.",
+    "position `pulled`. That holds while the row at `anchor` is the one that came at "
+    "`anchor_at`.",
 )
 
 ACTIVITY = frozenset[str]((RULE_LOADED, BRAIN_LOADED, DELIVERED))  # for the server, never for git

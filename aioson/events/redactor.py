@@ -18,7 +18,7 @@ _STRUCTURE = frozenset(
     {"digest", "path", "source", "dest", "promoted_to", "into", "learning", "outcome", "effect",
      "status", "type", "kind", "level", "verdict", "surface", "worktree", "basis", "learnings",
      "lead", "gap", "trail", "born", "trigger", "version", "founder", "disputes", "answer",
-     "into_founder", "event", "target", "last_at", "anchor_id"}
+     "into_founder", "event", "target", "last_at", "anchor_at"}
 )  # fmt: skip
 _WHO = ("actor", "account", "git_user")
 

@@ -112,7 +112,7 @@ def on_synced(batch: Batch, event: Event[Cursor]) -> None:
 
 def cursor(db: Connection) -> Cursor:
     """How far the last sync with the server got."""
-    start = Cursor(pushed=0, pulled=0, anchor=0, anchor_id="", skipped=[])
+    start = Cursor(pushed=0, pulled=0, anchor=0, anchor_at="", skipped=[])
     return orjson.loads(held) if (held := mark(db, "synced")) else start
 
 

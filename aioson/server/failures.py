@@ -25,7 +25,11 @@ _CAUSES = (
         "it is unreachable: no answer in time",
     ),
     ("certificate|not support SSL", "server_denied", "TLS or its certificate was refused"),
-    ("invalid", "invalid_team_url", "the URL is malformed; escape `@`, `/` and `%` in a password"),
+    (
+        "invalid (?!socket)",
+        "invalid_team_url",
+        "the URL is malformed; escape `@`, `/` and `%` in a password",
+    ),
 )
 
 
@@ -45,6 +49,6 @@ def explained() -> Iterator[None]:
                 raise _error("server_denied", f"{said}; a grant is missing") from None
             is_gone = error.sqlstate[:2] in ("08", "57")
             raise _error("server_unreachable" if is_gone else "server_error", said) from None
-        text = "invalid" if isinstance(error, psycopg.ProgrammingError) else str(raised)
+        text = "invalid URL" if isinstance(error, psycopg.ProgrammingError) else str(raised)
         known = (it[1:] for it in _CAUSES if re.search(it[0], text))
         raise _error(*next(known, ("server_unreachable", "it is unreachable"))) from None

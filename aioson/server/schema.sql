@@ -2,6 +2,8 @@
 
 ALTER TABLE public.aioson_events
   ADD CONSTRAINT aioson_events_limit CHECK (octet_length(state) <= 4194304),
+  ADD CONSTRAINT aioson_events_once CHECK (originator_version = 1),
+  ADD received_at timestamptz NOT NULL DEFAULT clock_timestamp(),
   ALTER topic SET NOT NULL,
   ALTER state SET NOT NULL;
 
@@ -23,8 +25,8 @@ DECLARE
 BEGIN
   IF TG_OP = 'UPDATE' THEN
     line := public.aioson_json(NEW.state);
-    IF (NEW.originator_id, NEW.originator_version, NEW.topic, NEW.notification_id)
-        = (OLD.originator_id, OLD.originator_version, OLD.topic, OLD.notification_id)
+    IF (NEW.originator_id, NEW.originator_version, NEW.topic, NEW.notification_id, NEW.received_at)
+        = (OLD.originator_id, OLD.originator_version, OLD.topic, OLD.notification_id, OLD.received_at)
       AND line ? 'datahash'
       AND line - 'data' - 'datahash' = public.aioson_json(OLD.state) - 'data' - 'datahash'
       AND EXISTS (
@@ -57,6 +59,7 @@ SELECT
   coalesce(line #>> '{data,agent}', line #>> '{data,sessions,0,agent}') AS agent,
   coalesce(line #>> '{data,session}', line #>> '{data,sessions,0,session}') AS session,
   line -> 'data' AS data,
+  received_at,
   topic
 FROM public.aioson_events, public.aioson_json(state) AS line
 WHERE line IS NOT NULL;

@@ -55,18 +55,29 @@ def channel_of(type: str) -> str:
 @contextmanager
 def connected(url: str, project: str, *, may_create: bool = False) -> Iterator["Table"]:
     with explained():
-        options: dict[str, Any] = _DEFAULTS | conninfo_to_dict(url)
+        options = _options(url)
         # First without the pool, which would retry in silence and hide the cause.
         with psycopg.connect(**options, autocommit=True) as probe:
-            is_there = _is_set_up(probe)
-        with closing(_datastore(options)) as datastore:
-            datastore.pool.open(wait=True, timeout=10)
-            recorder = PostgresApplicationRecorder(datastore, events_table_name=TABLE)
-            if not is_there and not may_create:
-                raise ServerError("server_empty", "no clone has synced with this server yet")
-            if not is_there:
-                _set_up(recorder, options)
+            if not _is_set_up(probe):
+                if not may_create:
+                    raise ServerError("server_empty", "no clone has synced with this server yet")
+                _set_up(probe, options)
+        with _recorder(options) as recorder:
             yield Table(recorder, project)
+
+
+def _options(url: str) -> dict[str, Any]:
+    try:
+        return _DEFAULTS | conninfo_to_dict(url)
+    except UnicodeError:
+        raise psycopg.ProgrammingError from None
+
+
+@contextmanager
+def _recorder(options: dict[str, Any]) -> Iterator[PostgresApplicationRecorder]:
+    with closing(_datastore(options)) as datastore:
+        datastore.pool.open(wait=True, timeout=10)
+        yield PostgresApplicationRecorder(datastore, events_table_name=TABLE)
 
 
 def _datastore(options: dict[str, Any]) -> PostgresDatastore:
@@ -88,14 +99,13 @@ def _is_set_up(connection: psycopg.Connection[Any]) -> bool:
     return bool(connection.execute(query).fetchone())
 
 
-def _set_up(recorder: PostgresApplicationRecorder, options: dict[str, Any]) -> None:
-    with psycopg.connect(**options, autocommit=True) as connection:
-        connection.execute("SELECT pg_advisory_lock(%s)", (_SET_UP_LOCK,))
-        if not _is_set_up(connection):
+def _set_up(connection: psycopg.Connection[Any], options: dict[str, Any]) -> None:
+    connection.execute("SELECT pg_advisory_lock(%s)", (_SET_UP_LOCK,))
+    if not _is_set_up(connection):
+        with _recorder(options) as recorder:
             recorder.create_table()
-            with connection.transaction():
-                connection.execute(files(__package__).joinpath("schema.sql").read_bytes())
-    recorder.datastore.register_type_adapters()
+        with connection.transaction():
+            connection.execute(files(__package__).joinpath("schema.sql").read_bytes())
 
 
 class Table:
@@ -123,14 +133,30 @@ class Table:
     def _of(self, it: Notification) -> Row:
         return self._row(it.id, it.originator_id, it.topic, it.state)
 
-    def last(self, channels: Sequence[str] = EVERYTHING) -> Row | None:
-        """One channel at a time, which the index answers at any size."""
-        clause = "topic >= %s AND topic <= %s ORDER BY topic DESC, notification_id DESC LIMIT 1"
-        found = (row for it in self.topics(channels) for row in self._select(clause, it, it))
-        return max(found, default=None)
+    def last(self, channels: Sequence[str] = EVERYTHING) -> int:
+        """One channel at a time, and as a range, so that only the index by topic can answer."""
+        statement = (
+            f"SELECT notification_id FROM public.{TABLE} WHERE topic >= %s AND topic <= %s"
+            " ORDER BY topic DESC, notification_id DESC LIMIT 1"
+        )
+        found = (row for it in self.topics(channels) for row in self.query(statement, it, it))
+        return max((it["notification_id"] for it in found), default=0)
+
+    def arrival(self, position: int) -> str:
+        """When the server got the row, in seconds. Empty if there is none."""
+        seconds = "extract(epoch FROM received_at)::numeric(20, 6)::text AS at"
+        found = self.query(
+            f"SELECT {seconds} FROM public.{TABLE} WHERE notification_id = %s", position
+        )
+        return str(found[0]["at"]) if found else ""
+
+    def count(self, after: int, upto: int, channels: Sequence[str]) -> int:
+        clause = "topic = ANY(%s) AND notification_id > %s AND notification_id <= %s"
+        statement = f"SELECT count(*) FROM public.{TABLE} WHERE {clause}"
+        return int(self.query(statement, self.topics(channels), after, upto)[0]["count"])
 
     def at(self, positions: list[int]) -> list[Row]:
-        clause = "notification_id = ANY(%s) AND starts_with(topic, %s)"
+        clause = "notification_id = ANY(%s) AND starts_with(topic, %s) ORDER BY 1"
         return self._select(clause, positions, self._prefix) if positions else []
 
     def named(self, ids: list[str]) -> list[Row]:
@@ -143,18 +169,21 @@ class Table:
         clause = "topic = ANY(%s) AND position(%s IN state) > 0 ORDER BY 1"
         return self._select(clause, self.topics(EVERYTHING), part)
 
-    def pages(self, after: int, channels: Sequence[str]) -> Generator[list[Row], None, None]:
-        """Up to the row that is last now. Writers take turns, so none can appear before it."""
+    def pages(
+        self, after: int, channels: Sequence[str], upto: int | None = None
+    ) -> Generator[list[Row], None, None]:
+        """At most to the row that is last now. Writers take turns, so none can appear before it."""
         last, topics = self.last(channels), self.topics(channels)
-        while last and after < last.position:
-            found = self._recorder.select_notifications(after + 1, PAGE, last.position, topics)
+        last = last if upto is None else min(last, upto)
+        while after < last:
+            found = self._recorder.select_notifications(after + 1, PAGE, last, topics)
             if not found:
                 return
             yield list(map(self._of, found))
             after = found[-1].id
 
-    def insert(self, rows: list[Row]) -> None:
-        """Adds those that are not there: a copy of this store may be sending them too."""
+    def insert(self, rows: list[Row]) -> list[Row]:
+        """Adds and gives those that are not there: a copy of this store may be sending them too."""
         while rows:
             try:
                 self._recorder.insert_events(
@@ -163,11 +192,12 @@ class Table:
                         for it in rows
                     ]
                 )
-                return
+                break
             except IntegrityError:
                 if not (there := {it.id for it in self.named([it.id for it in rows])}):
                     raise
                 rows = [it for it in rows if it.id not in there]
+        return rows
 
     def replace(self, id: str, line: bytes) -> None:
         """Does nothing until a redaction on the server lists the event, as the trigger demands."""

@@ -112,14 +112,14 @@ class Clone(Folder):
 class Team(ExitStack):
     """A carrier has `join`, `exchange` for some of the news, and `settle` for all of it."""
 
-    def __init__(self, root):
+    def __init__(self, root, **options):
         super().__init__()
         self.root, self.clones = root, []
         self.first = Clone(root / "first")
         (self.first / ".aioson").mkdir()
         self.first.rule("auth", "Check the audience.\n")
         with self.first.memory() as memory:
-            memory.init(team=True)
+            memory.init(team=True, **options)
         shutil.rmtree(self.first / ".aioson/runtime")
 
     def enrol(self, clone):
@@ -198,3 +198,32 @@ class CopyTeam(Team):
         for clone in self.clones:
             for path in self.written.keys() - clone.team_files().keys():
                 clone.write(path, self.written[path])
+
+
+class ServerTeam(Team):
+    """PostgreSQL alone, at AIOSON_TEAM_URL."""
+
+    def __init__(self, root):
+        super().__init__(root, with_files=False)
+
+    def join(self, name):
+        return self.enrol(Clone(shutil.copytree(self.first.root, self.root / name)))
+
+    def exchange(self, clone, random):
+        clone.api.team_sync()
+
+    def settle(self):
+        for clone in self.clones + self.clones[:-1]:
+            clone.api.team_sync()
+
+
+class BothTeam(GitTeam):
+    def exchange(self, clone, random):
+        random.choice((clone.pull, clone.push, clone.api.team_sync, clone.api.team_sync))()
+
+    def settle(self):
+        for clone in self.clones:
+            clone.api.team_sync()
+        super().settle()
+        for clone in self.clones:
+            clone.api.team_sync()

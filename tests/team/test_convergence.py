@@ -15,7 +15,7 @@ from aioson.events.event import Event
 from aioson.projections.family import Family
 from aioson.projections.order import in_order
 from aioson.text.titles import default_id, distinct_id, title_key
-from tests.team.clones import CopyTeam, GitTeam
+from tests.team.clones import BothTeam, CopyTeam, GitTeam, ServerTeam
 
 SCALE = int(os.environ.get("AIOSON_TEAM_SEEDS", "1"))
 TITLES = (
@@ -148,6 +148,14 @@ def test_clones_converge_through_git(seed, tmp_path, clock, monkeypatch):
 def test_clones_converge_when_files_come_and_go_in_any_order(seed, tmp_path, clock, monkeypatch):
     with CopyTeam(tmp_path) as team:
         converges(team, 1_000_000 + seed, 45, clock, monkeypatch)
+
+
+@pytest.mark.parametrize("seed", range(2 * SCALE))
+@pytest.mark.parametrize("carriers", [ServerTeam, BothTeam])
+def test_clones_converge_through_a_server(carriers, seed, database, tmp_path, clock, monkeypatch):
+    with carriers(tmp_path) as team:
+        converges(team, 2_000_000 + seed, 45, clock, monkeypatch)
+        assert [it.api.team_verify().problems for it in team.clones] == [[]] * 4
 
 
 # The fold alone

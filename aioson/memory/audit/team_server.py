@@ -26,7 +26,7 @@ SELECT session, min(agent) AS agent, min(time) AS first_at, max(time) AS last_at
   count(*) OVER () AS total
 FROM public.aioson_activity
 WHERE topic = ANY(%s) AND session IS NOT NULL AND NOT data ? 'delivery'
-  AND type != '{catalog.DISPUTED}'
+  AND time IS NOT NULL AND type != '{catalog.DISPUTED}'
 GROUP BY session ORDER BY max(position) DESC LIMIT %s"""
 _ASK_OWNER = "ask the database's owner how the row came to be so"
 

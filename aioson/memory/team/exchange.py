@@ -1,6 +1,7 @@
 """Pushes our events to the team's server, and pulls the others'. Each step can be repeated."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from sqlite3 import Connection
 from typing import TYPE_CHECKING
 
@@ -10,9 +11,8 @@ from aioson.errors import ServerError
 from aioson.events import catalog, lines, log
 from aioson.events.catalog import BadRow, Cursor
 from aioson.events.event import PROJECT, Data
-from aioson.events.redactor import removed
 from aioson.memory.core.core import Core
-from aioson.memory.team import server, versions, writing
+from aioson.memory.team import redacted_rows, server, versions, writing
 from aioson.projections import team
 from aioson.text.escaping import json_bytes
 from aioson.workspace.lock import locked
@@ -23,6 +23,15 @@ if TYPE_CHECKING:
 
 _MOST_SKIPPED = 100
 _MOST_READ_AGAIN = 200  # events with nothing to send, before a sync records that it passed them
+
+
+@dataclass
+class _Push:
+    upto: int
+    added: int = 0
+    added_to_memory: int = 0
+    witnesses: list[str] = field(default_factory=list)  # an id from each transaction
+    redacted: list[Data] = field(default_factory=list)  # lines that replace rows
 
 
 def exchange(core: Core) -> int:
@@ -43,44 +52,65 @@ def exchange(core: Core) -> int:
 
 
 def _exchange(core: Core, table: "Table") -> int:
+    from aioson.server.table import MEMORY
+
     with core.read() as db:
-        cursor, end = team.cursor(db), log.length(db)
+        cursor = team.cursor(db)
     if not _holds(table, cursor):  # it was restored from a backup, or is another server
-        cursor = Cursor(pushed=0, pulled=0, anchor=0, anchor_id="", skipped=[])
-    sent, last_sent = _push(core, table, cursor["pushed"], end)
-    anchor = table.last()
-    if not _holds(table, cursor) or len(table.named(last_sent)) < len(last_sent):
-        raise ServerError("server_restored", "the server lost rows during the sync; sync again")
-    has_moved = bool(sent) or end - cursor["pushed"] > _MOST_READ_AGAIN
-    cursor["pushed"] = end
-    if anchor:
-        cursor["anchor"], cursor["anchor_id"] = anchor[:2]
-    _pull(core, table, cursor, has_moved=has_moved)
-    _spread_redactions(core, table)
-    return sent
+        cursor = Cursor(pushed=0, pulled=0, anchor=0, anchor_at="", skipped=[])
+    # The pull comes first, so that we send no text that a teammate has redacted.
+    _drop_anchor(table, cursor, [])
+    _retry_skipped(core, table, cursor)
+    _pull(core, table, cursor)
+    _take_redacted(core, table)
+
+    push = _Push(cursor["pushed"])
+    _push(core, table, push)
+    _spread_redactions(core, table, push)
+    if push.witnesses or push.upto - cursor["pushed"] > _MOST_READ_AGAIN:
+        _drop_anchor(table, cursor, push.witnesses)
+        cursor["pushed"] = push.upto
+        if table.count(cursor["pulled"], cursor["anchor"], MEMORY) == push.added_to_memory:
+            cursor["pulled"] = cursor["anchor"]  # all that is new is ours
+        _take(core, [], cursor)
+    return push.added
 
 
 def _holds(table: "Table", cursor: Cursor) -> bool:
-    return not cursor["anchor"] or [it.id for it in table.at([cursor["anchor"]])] == [
-        cursor["anchor_id"]
-    ]
+    """By its time of arrival, since an event that is sent again may get its old position."""
+    return not cursor["anchor"] or table.arrival(cursor["anchor"]) == cursor["anchor_at"]
 
 
-def _push(core: Core, table: "Table", after: int, end: int) -> tuple[int, list[str]]:
-    """How many were sent, and the id of the last."""
-    from aioson.server.table import Row, channel_of
+def _drop_anchor(table: "Table", cursor: Cursor, witnesses: list[str]) -> None:
+    """At the last row, which then vouches for all before it."""
+    position = table.last()
+    arrival = table.arrival(position)
+    if not _holds(table, cursor) or len(table.named(witnesses)) < len(set(witnesses)):
+        raise ServerError("server_restored", "the server lost rows during the sync; sync again")
+    cursor["anchor"], cursor["anchor_at"] = position, arrival
 
-    sent, last, redacted = 0, list[str](), list[Data]()
-    while after < end:
+
+def _push(core: Core, table: "Table", push: _Push) -> None:
+    from aioson.server.table import MEMORY, Row, channel_of
+
+    with core.read() as db:
+        end, screen = log.length(db), redacted_rows.Screen(db)
+    while push.upto < end:
+        screened: list[Data] = []
         with core.read() as db:
-            page, reached = log.page(db, after, end)
-            found = {line["id"]: (line["type"], raw) for line, raw in outgoing(db, page, redacted)}
-        if rows := [Row(0, id, channel_of(type), raw) for id, (type, raw) in found.items()]:
-            table.insert(rows)
-            sent, last = sent + len(rows), [rows[-1].id]
-        after = reached
-    replace_rows(table, redacted)
-    return sent, last
+            page, push.upto = log.page(db, push.upto, end)
+            found = {
+                line["id"]: Row(0, line["id"], channel_of(line["type"]), passed)
+                for line, raw in outgoing(db, page, push.redacted)
+                if (passed := screen.passed(line, raw, screened))
+            }
+        redacted_rows.announce(core, screened)
+        push.redacted += screened
+        if found:
+            added = table.insert(list(found.values()))
+            push.added += len(added)
+            push.added_to_memory += sum(it.channel in MEMORY for it in added)
+            push.witnesses.append(added[-1].id if added else next(reversed(found)))
 
 
 def outgoing(
@@ -107,20 +137,22 @@ def outgoing(
         previous = line["hash"]
 
 
-def _pull(core: Core, table: "Table", cursor: Cursor, *, has_moved: bool) -> None:
+def _retry_skipped(core: Core, table: "Table", cursor: Cursor) -> None:
+    """A newer aioson may be able to read them."""
+    skipped: list[BadRow] = []
+    retried = table.at([it["position"] for it in cursor["skipped"]])
+    mended = [row for row, _ in server.sound(retried, skipped)]
+    if skipped != cursor["skipped"]:
+        cursor["skipped"] = skipped
+        _take(core, mended, cursor)
+
+
+def _pull(core: Core, table: "Table", cursor: Cursor) -> None:
     from aioson.server.table import MEMORY
 
-    # A newer aioson may be able to read what was skipped.
-    retried = table.at([it["position"] for it in cursor["skipped"]])
-    skipped: list[BadRow] = []
-    mended = [row for row, _ in server.sound(retried, skipped)]
-    has_moved, cursor["skipped"] = has_moved or skipped != cursor["skipped"], skipped
-    if has_moved or mended:
-        _take(core, mended, cursor)
-    for page in core.progress(table.pages(cursor["pulled"], MEMORY), "pulling", None):
+    pages = table.pages(cursor["pulled"], MEMORY, cursor["anchor"])
+    for page in core.progress(pages, "pulling", None):
         cursor["pulled"] = page[-1].position
-        if page[-1].position > cursor["anchor"]:
-            cursor["anchor"], cursor["anchor_id"] = page[-1][:2]
         _take(core, page, cursor)
 
 
@@ -134,23 +166,24 @@ def _take(core: Core, rows: list["Row"], cursor: Cursor | None) -> None:
             unit.append(catalog.SYNCED, PROJECT, **cursor)
 
 
-def _spread_redactions(core: Core, table: "Table") -> None:
+def _take_redacted(core: Core, table: "Table") -> None:
     """Rows change in place, so those that a redaction names are compared at each sync."""
     with core.read() as db:
         ids = team.named_by_redactions(db)
-    if not (rows := table.named(ids)):
-        return
-    _take(core, rows, None)
+    if rows := table.named(ids):
+        _take(core, rows, None)
+
+
+def _spread_redactions(core: Core, table: "Table", push: _Push) -> None:
+    """An outdated row alone tells which text went, so it is replaced after those that quote it."""
     with core.read() as db:
-        best = [writing.line_to_send(db, it.id) for it in rows]
-        listed = [it for it in best if lines.key_of(it).digest in team.redactions_of(db, it["id"])]
-    replace_rows(table, listed)
-
-
-def replace_rows(table: "Table", redacted: list[Data]) -> None:
-    """Each row of which one of these lines is a redaction."""
-    by_id = {it["id"]: it for it in redacted}
-    for row, held in server.sound(table.named(list(by_id)), []):
-        line = by_id[row.id]
-        if line["hash"] == held["hash"] and removed(line["data"], held["data"]):
-            table.replace(row.id, json_bytes(line))
+        redacted = redacted_rows.in_force(db)
+    outdated = list(redacted_rows.outdated(table, redacted + push.redacted))
+    known = {line["id"] for line, _ in outdated}
+    texts = (text for _, spans in outdated for text in spans)
+    quoting = [it for it in redacted_rows.quoting(table, texts) if it["id"] not in known]
+    redacted_rows.announce(core, quoting)
+    if quoting or push.redacted:
+        _push(core, table, push)
+    redacted_rows.replace(table, quoting)
+    redacted_rows.replace(table, [line for line, _ in outdated])
