@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import bulk, calls, everyday, team
+from benchmarks import bulk, calls, everyday, server, team
 from benchmarks.projects import LARGE, SMALL, Size, build
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -24,5 +24,6 @@ with tempfile.TemporaryDirectory() as folder:
     processes = everyday.measure(small, large, scratch, args.seed, args.rounds)
     calls.measure({"small": small, "large": large}, processes, args.seed)
     team.measure(scratch, args.seed, args.rounds, team.FILES // args.shrink)
+    server.measure(scratch, args.seed, args.shrink)
     bulk.rates(scratch, size.events // 2)
     bulk.scaling({tenth: medium, size: large}, scratch, args.seed)
