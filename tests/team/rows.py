@@ -30,7 +30,8 @@ def plant(database, id, state):
 
 
 def until(condition):
-    for _ in range(1500):
+    deadline = time.monotonic() + 60
+    while time.monotonic() < deadline:
         if found := condition():
             return found
         time.sleep(0.04)

@@ -48,7 +48,8 @@ def next_title(process):
     line = b""
     while not line.endswith(b"\n"):
         assert select.select([process.stdout], [], [], 60)[0]
-        assert (byte := process.stdout.raw.read(1)), process.stderr.read()
+        byte = process.stdout.raw.read(1)
+        assert byte, process.stderr.read()
         line += byte
     return json.loads(line)["data"]["title"]
 

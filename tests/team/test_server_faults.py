@@ -2,10 +2,12 @@
 
 import json
 import shutil
+import socket
 from contextlib import contextmanager
 
 import pytest
 
+from aioson.errors import ServerError
 from benchmarks.postgres import PASSWORD, free_port
 from tests.team.clones import Clone, ServerTeam, forged
 from tests.team.rows import first_line, holding, plant, titles, until, waiting_writers
@@ -109,6 +111,8 @@ def test_a_failure_names_its_cause_and_never_the_url(served, database):
     causes = {
         database.url(password=f"{PASSWORD}x"): "refused the user name or password",
         database.url("ungranted"): "permission denied for table aioson_events; a grant is missing",
+        database.url(password=""): "it wants a password",
+        f"{database.url()}?sslmode=require": "TLS or its certificate was refused",
         database._replace(name="absent").url(): "the database does not exist",
         database.url(password=f"{PASSWORD}%zz"): "the URL is malformed",
         database.url(password=f"{PASSWORD}%ff"): "the URL is malformed",
@@ -131,6 +135,22 @@ def test_a_failure_names_its_cause_and_never_the_url(served, database):
     for secret in (PASSWORD, "postgresql://", database.name):
         assert secret.encode() not in shown.encode() + kept
         assert not holding(database, secret)
+
+
+def test_a_host_that_never_answers_is_given_up(pair, database, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = database._replace(port=silent.getsockname()[1]).url()
+        monkeypatch.setenv("AIOSON_TEAM_URL", f"{url}?connect_timeout=2")
+        with pytest.raises(ServerError, match="no answer in time"):
+            pair[0].api.team_sync()
+
+
+def test_the_password_can_come_from_libpq(pair, database, monkeypatch):
+    monkeypatch.setenv("AIOSON_TEAM_URL", database.url().replace(f":{PASSWORD}", ""))
+    monkeypatch.setenv("PGPASSWORD", PASSWORD)
+    pair[0].add("Sent")
+    pair[0].api.team_sync()
+    assert titles(database) == ["Sent"]
 
 
 def test_bad_rows_are_named_and_block_nothing(served, pair, database):

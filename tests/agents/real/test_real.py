@@ -2,11 +2,13 @@
 
 import json
 import os
+from uuid import uuid4
 
 import pytest
 
 from tests.agents.real.clis import CLIS, call
 from tests.support import Folder
+from tests.team.rows import until
 
 PROMPT = "Fix the rounding of invoice totals"
 ERROR = "OperationalError: database is locked"
@@ -98,6 +100,19 @@ def test_one_conversation_is_one_session_and_its_shell_cannot_archive(cli):
     assert [it["items"] for it in of(entries, "added")] == added
     assert cli.project.events("learning_*")[-1].data["actor"] == f"agent:{cli.name}"
     assert times_in(last, "is for people only") and (cli.project / ".aioson/rules/auth.md").exists()
+
+
+@agents(*CLIS)
+def test_the_end_of_a_turn_starts_a_sync(cli):
+    """The agent has no network, so the sync shows by its failure."""
+    cli.env = {**cli.env, "AIOSON_TEAM_URL": "malformed"}
+    cli.project.run("init", f"--{cli.name}")
+    cli.project.write("team.json", json.dumps({"id": str(uuid4()), "files": False}))
+    # Sharing begins within the turn, so no hook before its end can have synced.
+    share = "mkdir -p .aioson/config && cp team.json .aioson/config/"
+    cli.run("Go on", [cli.shell(f"{share} && aioson-memory learning:add --title='Plums bruise'")])
+    assert "malformed" in until(lambda: cli.project.json("team:status")["server_failure"])
+    assert "hook" not in cli.project.warnings()
 
 
 @agents("claude", "copilot")
