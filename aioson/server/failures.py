@@ -37,6 +37,10 @@ def _error(reason: str, cause: str) -> ServerError:
     return ServerError(reason, f"the team's PostgreSQL server cannot be used: {cause}")
 
 
+def denied(what: str) -> ServerError:
+    return _error("server_denied", f"{what}; a grant is missing")
+
+
 @contextmanager
 def explained() -> Iterator[None]:
     try:
@@ -46,7 +50,7 @@ def explained() -> Iterator[None]:
         if isinstance(error, psycopg.Error) and error.sqlstate:  # the server's words, once inside
             said = error.diag.message_primary or error.sqlstate
             if error.sqlstate == "42501":
-                raise _error("server_denied", f"{said}; a grant is missing") from None
+                raise denied(said) from None
             is_gone = error.sqlstate[:2] in ("08", "57")
             raise _error("server_unreachable" if is_gone else "server_error", said) from None
         text = "invalid URL" if isinstance(error, psycopg.ProgrammingError) else str(raised)

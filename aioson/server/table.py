@@ -19,7 +19,7 @@ from psycopg.rows import dict_row
 
 from aioson.errors import ServerError
 from aioson.events import catalog
-from aioson.server.failures import explained
+from aioson.server.failures import denied, explained
 
 TABLE = "aioson_events"
 MEMORY = ("shared", "redaction")  # the channels that clones pull
@@ -184,6 +184,9 @@ class Table:
 
     def insert(self, rows: list[Row]) -> list[Row]:
         """Adds and gives those that are not there: a copy of this store may be sending them too."""
+        # The recorder's pipeline now and then loses the error of a LOCK that was refused.
+        if not self.query("SELECT 1 WHERE has_table_privilege(%s, 'UPDATE')", f"public.{TABLE}"):
+            raise denied(f"permission denied to UPDATE table {TABLE}")
         while rows:
             try:
                 self._recorder.insert_events(

@@ -151,6 +151,6 @@ def test_the_documented_grants_suffice_and_allow_no_more(pair, database, granted
     assert b.api.team_verify().ok and b.api.team_sessions().total == 1
     assert database.sql("SELECT count(*) FROM aioson_activity", user="aioson_auditor") == [(2,)]
     b.add("Not allowed")
-    with pytest.raises(ServerError, match="a grant is missing"):
+    with pytest.raises(ServerError, match="UPDATE table aioson_events; a grant is missing"):
         b.api.team_sync()
     assert len(titles(database)) == 1
