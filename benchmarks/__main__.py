@@ -6,11 +6,11 @@ import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 
-from benchmarks import bulk, calls, everyday, team, upgrade
+from benchmarks import bulk, calls, everyday, server, team, upgrade
 from benchmarks.measuring import AIOSON, run
 from benchmarks.projects import LARGE, SMALL, Size, build
 
-PARTS = ("everyday", "team", "upgrade", "bulk")
+PARTS = ("everyday", "team", "server", "upgrade", "bulk")
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--seed", type=int, default=1)
@@ -37,6 +37,8 @@ with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         calls.measure({"small": small, "large": large}, processes, args.seed, cache)
     if "team" in parts:
         team.measure(scratch, args.seed, args.rounds, team.FILES // args.shrink)
+    if "server" in parts:
+        server.measure(scratch, args.seed, args.shrink)
     if "upgrade" in parts:
         upgrade.measure(large)
     if "bulk" in parts:

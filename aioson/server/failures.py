@@ -25,12 +25,20 @@ _CAUSES = (
         "it is unreachable: no answer in time",
     ),
     ("certificate|not support SSL", "server_denied", "TLS or its certificate was refused"),
-    ("invalid", "invalid_team_url", "the URL is malformed; escape `@`, `/` and `%` in a password"),
+    (
+        "invalid (?!socket)",
+        "invalid_team_url",
+        "the URL is malformed; escape `@`, `/` and `%` in a password",
+    ),
 )
 
 
 def _error(reason: str, cause: str) -> ServerError:
     return ServerError(reason, f"the team's PostgreSQL server cannot be used: {cause}")
+
+
+def denied(what: str) -> ServerError:
+    return _error("server_denied", f"{what}; a grant is missing")
 
 
 @contextmanager
@@ -42,9 +50,9 @@ def explained() -> Iterator[None]:
         if isinstance(error, psycopg.Error) and error.sqlstate:  # the server's words, once inside
             said = error.diag.message_primary or error.sqlstate
             if error.sqlstate == "42501":
-                raise _error("server_denied", f"{said}; a grant is missing") from None
+                raise denied(said) from None
             is_gone = error.sqlstate[:2] in ("08", "57")
             raise _error("server_unreachable" if is_gone else "server_error", said) from None
-        text = "invalid" if isinstance(error, psycopg.ProgrammingError) else str(raised)
+        text = "invalid URL" if isinstance(error, psycopg.ProgrammingError) else str(raised)
         known = (it[1:] for it in _CAUSES if re.search(it[0], text))
         raise _error(*next(known, ("server_unreachable", "it is unreachable"))) from None
