@@ -1,7 +1,7 @@
 """Say that a learning or a rule is wrong. Agents may, and it is never a sighting.
 
 A disputed learning is not promoted or recalled. A disputed rule stays in force, with the
-objection beside it. Either waits for a person in `aioson review`.
+objection beside it, and so does the rule of a promoted learning. Each waits for `aioson review`.
 """
 
 from argparse import ArgumentParser, Namespace

@@ -43,6 +43,10 @@ def describe(learning: LearningDetail) -> Iterator[str]:
 
 
 def objection_line(objection: Objection) -> str:
-    who = " for ".join(filter(None, (objection.actor.removeprefix("human"), objection.person)))
+    who = " for ".join(
+        filter(
+            None, (objection.actor.removeprefix("human").removesuffix(":unknown"), objection.person)
+        )
+    )
     reason = " ".join(objection.reason.split())
     return f"Disputed by {who or 'a person'} on {objection.time[:10]}: {reason}"

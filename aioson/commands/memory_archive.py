@@ -32,4 +32,6 @@ def describe(move: Move) -> str:
     if move.action == "noop":
         return f"{target} is already archived"
     done = f"dry run: would have {move.action}" if move.dry_run else move.action
+    if not move.dest:
+        return f"{done} {target}"
     return f"{done} {target}: {move.source or 'a snapshot'} -> {move.dest}"

@@ -15,7 +15,7 @@ def describe(question: Question) -> Iterator[str]:
     for number, member in enumerate(question.learnings, 1):
         if not question.text:
             yield from _member(member, f"{number}. " * (question.kind == "group"))
-        yield from _sightings(member)
+        yield from dict.fromkeys(_sightings(member))
     yield from (f"  {objection_line(it)}" for it in question.disputes)
 
 

@@ -15,21 +15,23 @@ from aioson.commands.reply import Reply
 from aioson.events.catalog import PREFIX
 from aioson.memory.core import actors
 from aioson.memory.core.core import Core
-from aioson.memory.team.sync import Synced, Unshared, team_sync
+from aioson.memory.team.sync import QUESTIONS, Synced, Unshared, team_sync
 
 EXAMPLE = "aioson init --team && aioson team:sync"
 
 
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--yes", action="store_true", help="write and apply; for people only")
+    flags.add_choice(parser, "--only", QUESTIONS, "agree to nothing else")
     flags.add_common(parser)
 
 
 def run(core: Core, args: Namespace) -> Reply:
     is_on_terminal = all(it and it.isatty() for it in (sys.stdin, sys.stdout))
     may_ask = is_on_terminal and not (args.yes or args.json or actors.is_agent())
-    done = team_sync(core, yes=_ask if may_ask else args.yes)
-    lines = [] if may_ask and (done.unshared or done.redactions) else list(_pending(done))
+    done = team_sync(core, yes=_ask if may_ask else args.yes, only=args.only)
+    lines = [*(_line("held back", it) for it in done.held_back)]
+    lines += (line for it in QUESTIONS if not may_ask for line in _pending(done, it))
     pushed = f", {done.pushed} pushed" if core.project.team_url else ""
     lines.append(f"{done.received} received, {done.withdrawn} withdrawn{pushed}")
     if done.written or done.applied:
@@ -41,19 +43,22 @@ def run(core: Core, args: Namespace) -> Reply:
     return Reply(done, lines)
 
 
-def _ask(found: Synced) -> bool:
+def _ask(found: Synced, question: str) -> bool:
     import click
 
-    terminal.write_lines(_pending(found))
+    terminal.write_lines(_pending(found, question))
     try:
-        return click.confirm("Publish what is unshared, and apply the redactions for good?")
+        return click.confirm(
+            "Publish these?" if question == "unshared" else "Apply these for good?"
+        )
     except click.Abort:
         raise KeyboardInterrupt from None
 
 
-def _pending(found: Synced) -> Iterator[str]:
-    yield from (_line("unshared", it) for it in found.unshared)
-    yield from (_line("held back", it) for it in found.held_back)
+def _pending(found: Synced, question: str) -> Iterator[str]:
+    if question == "unshared":
+        yield from (_line("unshared", it) for it in found.unshared)
+        return
     for it in found.redactions:
         yield f"redaction: {it.time[:10]} by {it.person or 'a teammate'}: {it.reason}"
 

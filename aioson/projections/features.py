@@ -59,6 +59,15 @@ def has_teammates(db: Connection) -> bool:
     return bool(db.execute(query).fetchone())
 
 
+def last_own_pass(db: Connection) -> int:
+    query = "SELECT max(sequence) FROM feature_closes CROSS JOIN shared_events USING (sequence)"
+    return rows.column(db, f"{query} WHERE ours AND verdict = 'PASS'")[0] or 0
+
+
+def last_verdicts(db: Connection) -> dict[str, str]:
+    return dict(db.execute("SELECT feature, verdict FROM feature_closes ORDER BY time"))
+
+
 def compared_upto(db: Connection) -> int:
     """The sequence up to which learnings have been checked for near-duplicates."""
     return int(mark(db, "compared") or 0)

@@ -173,7 +173,7 @@ TABLES = {
     "shared_events": Table(
         {"sequence": int, "id": str, "hash": str, "digest": str, "spans": int, "redacted_here": int,
          "ours": int, "in_force": int, "lasting": int, "agreed": int, "due": int, "type": str,
-         "source": str, "person": str, "time": str},
+         "source": str, "person": str, "time": str, "reverted": int},
         key=("sequence",),
         indexes=[("id",), ("due",), ("spans",)],
     ),

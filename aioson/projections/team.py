@@ -6,7 +6,7 @@ from typing import NamedTuple
 import orjson
 
 from aioson.events import catalog, log
-from aioson.events.catalog import Agreement, Cursor, Publication, Redaction
+from aioson.events.catalog import Agreement, Cursor, Effect, Publication, Redaction
 from aioson.events.event import Event, data_digest, person_of, unwrapped
 from aioson.projections import rows
 from aioson.projections.batch import Batch, on
@@ -75,6 +75,16 @@ def on_agreed(batch: Batch, event: Event[Agreement]) -> None:
     batch.db.execute(query, (listed(event.data["sequences"]),))
 
 
+@on(catalog.STATUS_REVERTED)
+def on_reverted(batch: Batch, event: Event[Effect]) -> None:
+    """What never left a removed worktree is not offered to the team."""
+    batch.db.execute(
+        "UPDATE shared_events SET reverted = 1 WHERE sequence = (SELECT max(sequence)"
+        " FROM evolution_log WHERE target_type = ? AND target_id = ? AND sequence < ?)",
+        (*event.target, event.sequence),
+    )
+
+
 @on(catalog.PUBLISHED)
 def on_published(batch: Batch, event: Event[Publication]) -> None:
     query = "UPDATE shared_events SET due = 0 WHERE due = 1 AND sequence <= ?"
@@ -110,8 +120,8 @@ def unsent(db: Connection) -> int:
 
 
 def unagreed(db: Connection) -> list[tuple[int, bool]]:
-    query = "SELECT sequence, agreed FROM shared_events WHERE ours AND NOT agreed ORDER BY 1"
-    return db.execute(query).fetchall()
+    query = "SELECT sequence, agreed FROM shared_events WHERE ours AND NOT agreed"
+    return db.execute(f"{query} AND reverted IS NULL ORDER BY 1").fetchall()
 
 
 def named_by_redactions(db: Connection) -> list[str]:

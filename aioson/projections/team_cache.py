@@ -107,7 +107,8 @@ def without_file(db: Connection) -> list[str]:
 def lacking(db: Connection, root: str) -> list[tuple[int, bool]]:
     """(sequence, whether it was agreed) of our events that no file below `root` holds."""
     return db.execute(
-        "SELECT sequence, agreed FROM shared_events AS e WHERE ours AND NOT EXISTS"
-        f" (SELECT 1 {_IN_FILE} WHERE l.id = e.id AND l.hash = e.hash AND {_IN_TREE}) ORDER BY 1",
+        "SELECT sequence, agreed FROM shared_events AS e WHERE ours AND reverted IS NULL"
+        f" AND NOT EXISTS (SELECT 1 {_IN_FILE}"
+        f" WHERE l.id = e.id AND l.hash = e.hash AND {_IN_TREE}) ORDER BY 1",
         {"root": root},
     ).fetchall()

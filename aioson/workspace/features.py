@@ -143,21 +143,22 @@ def with_closed(text: str, slug: str, status: str, day: str) -> str:
     return text[: last.end] + newline + line + text[last.end :]
 
 
-def without_doubles(text: str) -> str:
+def without_doubles(text: str, last_verdicts: dict[str, str]) -> str:
     """A union merge keeps both sides of a row. The one that was completed last stays."""
     alike: dict[tuple[int, str], list[Row]] = {}
     for row in (rows := features(text)):
         alike.setdefault((id(row.columns), row.cell("slug")), []).append(row)
-    kept = {max(it, key=_completion).start for it in alike.values()}
+    kept = {max(it, key=lambda row: _completion(row, last_verdicts)).start for it in alike.values()}
     for row in reversed(rows):
         if row.start not in kept:
             text = text[: row.start].removesuffix("\n").removesuffix("\r") + text[row.end :]
     return text
 
 
-def _completion(row: Row) -> tuple[str, bool]:
-    day = row.cell("completed")
-    return day if day[:1].isdigit() else "", row.cell("status") in STATUSES.values()
+def _completion(row: Row, last_verdicts: dict[str, str]) -> tuple[str, bool, bool]:
+    day, status = row.cell("completed"), row.cell("status")
+    is_last = status == STATUSES.get(last_verdicts.get(row.cell("slug"), ""))
+    return day if day[:1].isdigit() else "", is_last, status in STATUSES.values()
 
 
 def _filled(pieces: list[str], columns: dict[str, int], values: dict[str, str]) -> str:

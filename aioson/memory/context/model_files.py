@@ -53,7 +53,7 @@ def _require(name: str) -> None:
     if not name:
         raise InvalidInput("model_missing", "the setting `semantic_model` is empty")
     if not all(map(PathFinder.find_spec, ("onnxruntime", "tokenizers"))):
-        raise NotFound("extra_missing", "meaning needs `pip install 'aioson[semantic]'`")
+        raise NotFound("extra_missing", "meaning needs aioson installed with the extra `semantic`")
 
 
 def _own_folder(project: Project, name: str) -> str | None:

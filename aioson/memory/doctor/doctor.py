@@ -8,9 +8,12 @@ from aioson.errors import BrokenChain, StoreError
 from aioson.memory.core.core import Core
 from aioson.memory.doctor import contents, loop, storage, unread
 from aioson.memory.doctor.check import Check
+from aioson.memory.files.catch_up import catch_up
 from aioson.memory.files.survey import Surveyor
 from aioson.projections import executions, team_cache
 from aioson.text.escaping import shell_word
+from aioson.text.vocabulary import TARGET_TYPES
+from aioson.waiting import WRITER_WAIT
 from aioson.workspace.config import Config, is_micro
 from aioson.workspace.project import Project, find_project
 
@@ -28,6 +31,8 @@ def doctor(core: Core, *, strict: bool = False) -> Diagnosis:
     config, config_check = contents.settings(project)
     try:
         core.refresh(thorough=True)
+        if project.is_shared and core.stored():  # a rule that a pull brought is no drift
+            catch_up(core, TARGET_TYPES, WRITER_WAIT)
         with core.read() as db:
             storage.raise_if_damaged(db, project)
             checks = [*_checks_of_log(db, project, config), storage.store()]

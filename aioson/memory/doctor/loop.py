@@ -40,7 +40,7 @@ def review(db: Connection, project: Project) -> Check:
 
 
 def learning_orphans(db: Connection, found: list[File], totals: Totals) -> Check:
-    last_close = max((sequence for _, sequence, _ in features.completed(db)), default=0)
+    own_close = features.last_own_pass(db)  # a teammate may have closed without the rule
     active = {file.target for file in found if not file.archived}
     archived = {file.target for file in found if file.archived}
     orphans: list[Data] = []
@@ -48,7 +48,7 @@ def learning_orphans(db: Connection, found: list[File], totals: Totals) -> Check
     for id, path, promoted in learning_queries.promotions(db):
         rule = target_at(path or "")
         if rule and rule in active:
-            is_unused = totals.get(rule, _NEVER).last_sequence < promoted < last_close
+            is_unused = totals.get(rule, _NEVER).last_sequence < promoted < own_close
             if is_unused and str(rule) not in used_by_others:
                 orphans.append({"slug": id, "promoted_to": path, "problem": "not_loaded"})
         elif rule not in archived:  # a person's decision, not a loss

@@ -58,7 +58,9 @@ def _unshared(db: Connection, project: Project) -> list[Data]:
         return failure(TEAM_SETTINGS, error)
     lost = sum(is_agreed for _, is_agreed in team_cache.lacking(db, ""))
     problems = {
-        "lost": lost and f"no tree has the team files of {lost} of our events, though a branch may",
+        "lost": lost
+        and f"no tree has the team files of {lost} of our events: they were lost, "
+        "are on a branch, or were reverted, and then a sync would publish them again",
         "ignored": team_files.is_ignored(project) and "git ignores .aioson/team/",
     }
     return [{"slug": slug, "message": message} for slug, message in problems.items() if message]

@@ -19,12 +19,13 @@ from aioson.text import fields, times
 from aioson.text.index_entries import IndexEntries
 from aioson.text.targets import Target, can_have_file, is_archived
 from aioson.text.vocabulary import TARGET_TYPES
+from aioson.workspace.project import Project
 from aioson.workspace.tree import Tree
 
 
 @dataclass
 class Move:
-    """`source` is None where a learning had no file, and got a snapshot."""
+    """`source` is None where a learning had no file. It gets a snapshot, unless there is a team."""
 
     action: str  # archived, restored or noop
     type: str
@@ -70,7 +71,7 @@ def _move(
         with core.dry_run() as dry, dry.read(as_writer=True) as db:
             surveyor = Surveyor(db, core.project)
             target = _named(db, surveyor.tree, id)
-            plan = _decide(db, surveyor, verb, target, surveyor.target(target))
+            plan = _decide(db, core.project, surveyor, verb, target, surveyor.target(target))
         if dry_run or plan.action == "noop":
             return replace(_result(target, plan), dry_run=dry_run)
     act: Act = {**actors.acting(core.project), "reason": reason, "feature": feature}
@@ -79,7 +80,7 @@ def _move(
             surveyor = Surveyor(unit.db, core.project)
             target = _named(unit.db, surveyor.tree, id)
             inventory.record(unit, survey := surveyor.target(target))
-            plan = _decide(unit.db, surveyor, verb, target, survey)
+            plan = _decide(unit.db, core.project, surveyor, verb, target, survey)
             if plan.action == "noop":
                 unit.cancel()
                 return _result(target, plan)
@@ -87,9 +88,13 @@ def _move(
             unit.notify(
                 "warn", "memory", f"{doing}: {reason}" if reason else doing, f"memory-{verb}"
             )
-            change = _change(unit, target, plan, act)
-            intent = intents.intend(unit, change)
-        intents.carry_out(core, intent, change)
+            if plan.dest:
+                change = _change(unit, target, plan, act)
+                intent = intents.intend(unit, change)
+            else:
+                unit.append(catalog.TYPES[catalog.PREFIX + plan.action], target, **act)
+        if plan.dest:
+            intents.carry_out(core, intent, change)
         with core.read() as db:
             row = evolution.last_row(db, *target)
     return replace(_result(target, plan), evolution_log_rowid=row[0] if row else None)
@@ -106,7 +111,9 @@ def _result(target: Target, plan: Plan) -> Move:
     return Move(plan.action, *target, plan.source.path if plan.source else None, plan.dest)
 
 
-def _decide(db: Connection, surveyor: Surveyor, verb: str, target: Target, survey: Survey) -> Plan:
+def _decide(
+    db: Connection, project: Project, surveyor: Surveyor, verb: str, target: Target, survey: Survey
+) -> Plan:
     tree = surveyor.tree
     tree.refuse_linked_folders(target.type, target.path)
     learning = learning_queries.by_id(db, target.slug) if target.type == "learning" else None
@@ -132,7 +139,9 @@ def _decide(db: Connection, surveyor: Surveyor, verb: str, target: Target, surve
     if isinstance(plan, AiosonError):
         raise plan
     tree.refuse_linked_folders(target.type, plan.dest or target.path)
-    return plan
+    # In a team the events hold the learning, and two clones' snapshots would conflict in git.
+    is_fileless = project.is_shared and not plan.source and plan.action != "noop"
+    return plan._replace(dest=None) if is_fileless else plan
 
 
 def _change(unit: Unit, target: Target, plan: Plan, act: Act) -> intents.Change:

@@ -11,6 +11,7 @@ from aioson.memory.core.core import Core
 from aioson.memory.files import intents, inventory
 from aioson.memory.learnings import distill
 from aioson.memory.learnings.distill import Distillation
+from aioson.projections.features import last_verdicts
 from aioson.text import fields, times
 from aioson.text.secrets import mask
 from aioson.text.targets import Target
@@ -75,7 +76,8 @@ def _record_close(core: Core, slug: str, details: catalog.Planned) -> None:
             table = features.decode(before := features.read(core.project.join(features.PATH)))
             unit.notices += _typo_notices(table, slug)
             status = features.STATUSES[details["verdict"]]
-            table = features.without_doubles(table) if unit.is_shared else table
+            if unit.is_shared:
+                table = features.without_doubles(table, last_verdicts(unit.db))
             after = features.encode(features.with_closed(table, slug, status, times.today()))
             change = intents.Change.writing(
                 catalog.FEATURE_CLOSED, Target("feature", slug), features.PATH, details, after

@@ -18,6 +18,7 @@ from aioson.events.store import Store
 from aioson.memory.core import actors, safety_copy
 from aioson.memory.core.core import Core
 from aioson.memory.core.unit import Unit
+from aioson.projections import team
 from aioson.text import fields
 from aioson.workspace import changes, holders
 from aioson.workspace.project import Project
@@ -58,16 +59,15 @@ def redact(core: Core, text: str, reason: str, *, dry_run: bool = False) -> Reda
             if store := core.stored():
                 with store.reading() as db:
                     result = _find(redactor, log.lines(db))
-            result.sequences = remove(core, redactor, act, is_ours=True)
+            result.sequences = remove(core, redactor, act)
         holding = holders.files_holding(core.project, redactor.needle, with_copies=not dry_run)
     return replace(result, files=holding, dry_run=dry_run)
 
 
-def remove(core: Core, cleaner: Cleaner, act: Act, *, is_ours: bool) -> list[int]:
-    """From the log and our copies of it. A redaction that `is_ours` goes to the team."""
+def remove(core: Core, cleaner: Cleaner, act: Act) -> list[int]:
+    """From the log and our copies of it."""
     sequences = []
-    announced = catalog.ACTIVITY if core.project.is_shared else frozenset()
-    announced |= catalog.SHARED if is_ours else frozenset()
+    announced = catalog.SHARED | catalog.ACTIVITY if core.project.is_shared else catalog.SHARED
     with core.explained():
         if core.stored():
             with core.write() as unit:
@@ -117,8 +117,9 @@ def _redact_log(
         listed, shared = [], []
         for event in filter(None, (log.at(unit.db, sequence) for sequence in sequences)):
             listed.append(Redacted(sequence=event.sequence, digest=data_digest(event.data)))
-            if (told := unwrapped(event)).type in announced:
-                shared.append(RedactedLine(event=told.id, digest=data_digest(told.data)))
+            digest = data_digest((told := unwrapped(event)).data)
+            if told.type in announced and digest not in team.redactions_of(unit.db, told.id):
+                shared.append(RedactedLine(event=told.id, digest=digest))
         unit.append(catalog.REDACTED, PROJECT, events=listed, lines=shared or None, **act)
     if found:
         unit.rebuild(keep_caches=True)  # the outbox must know which files to replace

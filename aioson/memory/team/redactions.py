@@ -11,7 +11,7 @@ from aioson.text.secrets import PLACEHOLDER
 
 
 class Following:
-    """Takes their spans out of the events that they list, and out of what we never shared."""
+    """Takes their spans out of the events that they list, and out of all our own."""
 
     def __init__(self, db: Connection) -> None:
         self.redactions: set[int] = set()  # by sequence
@@ -29,9 +29,10 @@ class Following:
 
     def redacted(self, event: Event) -> Event | None:
         told = unwrapped(event)
-        if told.type in catalog.SHARED:
-            data = self._data.get((told.id, told.hash))
-            return with_data(event, data) if data and removed(data, told.data) else None
+        if data := self._data.get((told.id, told.hash)):
+            return with_data(event, data) if removed(data, told.data) else None
+        if told.origin or told.type == catalog.REDACTED:  # each clone answers for its own
+            return None
         cleaned = event
         for redactor in self.redactors:
             cleaned = redactor.redacted(cleaned) or cleaned

@@ -21,7 +21,8 @@ _STATE = (
     " feature_slug, promoted_to, created_at, updated_at FROM project_learnings ORDER BY 1",
     "SELECT learning_id, session FROM learning_sessions JOIN project_learnings ON id = learning"
     " ORDER BY 1, 2",
-    "SELECT id FROM shared_events WHERE in_force AND type NOT IN"
+    "SELECT id FROM shared_events WHERE in_force"
+    " AND (reverted IS NULL OR id IN (SELECT id FROM team_lines)) AND type NOT IN"
     f" {(catalog.USED, catalog.REDACTED, catalog.DEVLOG_PROCESSED)!r} ORDER BY 1",
 )
 

@@ -6,7 +6,7 @@ from sqlite3 import Connection
 
 from aioson.errors import ServerError
 from aioson.events import catalog, lines, log
-from aioson.events.catalog import Act, Actor, RedactedLine
+from aioson.events.catalog import Actor, RedactedLine
 from aioson.events.event import PROJECT, person_of
 from aioson.memory.core import actors
 from aioson.memory.core.core import Core
@@ -18,9 +18,14 @@ from aioson.memory.team.redactions import Following
 from aioson.memory.team.status import unshared
 from aioson.projections import learning_queries, learnings, rows, team, team_cache
 from aioson.projections.evolve import move_of
+from aioson.text import fields
 from aioson.text.secrets import mask
+from aioson.workspace import holders
+
+QUESTIONS = ("redactions", "unshared")
 
 _IN_ONE_EVENT = 100_000
+_MOST_LOOKED_FOR = 20  # texts, in the project's files
 _TOLD = ("title", "reason", "evidence", "notes", "residual", "path")
 
 
@@ -55,8 +60,14 @@ class Synced:
     applied: int = 0
 
 
-def team_sync(core: Core, *, yes: bool | Callable[[Synced], bool] = False) -> Synced:
-    """Take in, push, pull and report usage. `yes`, or a function that asks, is for people."""
+def team_sync(
+    core: Core, *, yes: bool | Callable[[Synced, str], bool] = False, only: str | None = None
+) -> Synced:
+    """Take in, push, pull and report usage. `yes`, or a function that asks, is for people.
+
+    `only` limits it to one question: `unshared` or `redactions`.
+    """
+    only = only and fields.choice("question", only, QUESTIONS)
     if yes:
         actors.require_human("team:sync --yes")
     server.team_id(core.project)
@@ -69,22 +80,32 @@ def team_sync(core: Core, *, yes: bool | Callable[[Synced], bool] = False) -> Sy
         result, sequences = _pending(db, core, before)
         following = Following(db)
         result.redactions = pending_redactions(db, following)
-    if (result.unshared or result.redactions) and (yes is True or (yes and yes(result))):
+    asked = (it for it in QUESTIONS if getattr(result, it) and only in (None, it))
+    if agreed := [it for it in asked if yes is True or (yes and yes(result, it))]:
         actor = actors.acting(core.project)
-        if result.redactions:
-            act: Act = {**actor, "reason": "a teammate's redaction", "feature": None}
-            remove(core, following, act, is_ours=False)
-        with core.write() as unit:
-            _agree(unit, sequences, actor)
-            writing.replace_outdated(unit)
-        result.applied = len(result.redactions)
-        with core.read() as db:
-            result.written = len(set(sequences).difference(_pending(db, core, before)[1]))
+        if "redactions" in agreed:
+            _apply(core, following, actor)
+            result.applied = len(result.redactions)
+        if "unshared" in agreed:
+            with core.write() as unit:
+                _agree(unit, sequences, actor)
+            with core.read() as db:
+                result.written = len(set(sequences).difference(_pending(db, core, before)[1]))
         result.pushed, failure = (0, failure) if failure else _exchange(core)
     if failure:
         raise failure
     result.pushed += pushed
     return result
+
+
+def _apply(core: Core, following: Following, actor: Actor) -> None:
+    remove(core, following, {**actor, "reason": "a teammate's redaction", "feature": None})
+    with core.write() as unit:
+        writing.replace_outdated(unit)
+    needles = (it.needle for it in following.redactors[:_MOST_LOOKED_FOR])
+    held = (holders.files_holding(core.project, it, with_copies=False) for it in needles)
+    for path in sorted({path for paths in held for path in paths}):
+        core.notice(f"still holds the text: {path}")
 
 
 def _exchange(core: Core) -> tuple[int, ServerError | None]:
