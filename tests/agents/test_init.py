@@ -60,7 +60,7 @@ def test_init_touches_nothing_if_a_file_cannot_be_parsed(empty, path, written):
 
 
 THEIRS = {
-    SETTINGS: '\ufeff{\r\n\t"hooks": {"Stop": [], "PostToolUse": [{"hooks": [{"command": "x"}]}]},\r\n\t"n": 1.10\r\n}',
+    SETTINGS: '\ufeff{\r\n\t"hooks": {"Notification": [], "PostToolUse": [{"hooks": [{"command": "x"}]}]},\r\n\t"n": 1.10\r\n}',
     SERVERS: '{"mcpServers":{"other":{"url":"//not/*a*/comment","e":"\\u00e9"}}}',
     ".gemini/settings.json": '// Top\n{\n  /* Why */ "theme": "x" // Last\n}\n',
     "opencode.jsonc": '{\n  "mcp": {\n    "a": {}, // A\n  },\n}\n',
@@ -175,5 +175,5 @@ def test_an_upgrade_keeps_the_users_own_way_to_run_us(project):
     ).read_text()
     project.run("init", "--claude")
     events = json.loads(project.read(SETTINGS))["hooks"].values()
-    assert [group["hooks"][0]["command"] for (group,) in events] == ["uv run aioson hook"] * 7
+    assert [group["hooks"][0]["command"] for (group,) in events] == ["uv run aioson hook"] * 8
     assert project.read(SERVERS) == server

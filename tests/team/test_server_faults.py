@@ -188,7 +188,7 @@ def test_history_goes_only_after_a_yes(served, pair, database):
     a.inherit("a")
     listed = a.api.team_sync().unshared
     assert listed and titles(database) == []
-    assert a.api.team_sync(yes=lambda found: False).pushed == 0
+    assert a.api.team_sync(yes=lambda found, question: False).pushed == 0
     assert a.api.team_sync(yes=True).pushed >= len(listed)
     b.api.team_sync()
     assert b.learnings() == a.learnings() != []
