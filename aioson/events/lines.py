@@ -10,6 +10,7 @@ from aioson.events import catalog, log
 from aioson.events.chain import malformation
 from aioson.events.event import Data, as_cloud_event, chain_hash, data_digest, from_cloud_event
 from aioson.text import fields
+from aioson.text.targets import target_of_path
 from aioson.text.vocabulary import KINDS, LEARNING_TYPES, STATUSES
 
 NEWER = "it is from a newer aioson"
@@ -70,10 +71,16 @@ def _subject_flaw(type: str, subject: str) -> str | None:
     kind, colon, slug = subject.partition(":")
     if kind + colon not in catalog.TYPES[type].subjects.split(", "):
         return f"{type} cannot be about {subject[:80]!r}"
+    if not colon:
+        return None
     try:
-        return None if not colon or fields.slug(slug) else "the subject has no name"
+        typed = fields.slug(slug)
+        if kind == "learning" and (named := target_of_path(slug)) and named.type == kind:
+            typed = named.slug
     except InvalidInput as error:
         return error.message
+    # Else nobody could name it, not even to archive it.
+    return None if typed == slug else f"the name {slug[:80]!r} should be written {typed[:80]!r}"
 
 
 def _data_flaw(data: Data) -> str | None:
