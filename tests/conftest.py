@@ -6,7 +6,7 @@ import pytest
 
 from aioson.memory.core.actors import MARKERS
 
-pytest.register_assert_rewrite("tests.support", "tests.soak")
+pytest.register_assert_rewrite("tests.support", "tests.soak", "tests.soak_team")
 
 from tests.support import Folder  # noqa: E402
 
