@@ -15,6 +15,7 @@ import pytest
 from aioson import cli
 from aioson.agents.clients import CLIENTS, TOOLS
 from aioson.agents.hook.main import handle_stdin
+from aioson.errors import InvalidInput
 from aioson.events import catalog
 from aioson.events.shapes import keys_of
 from tests.support import FEATURES, Folder, jsonl
@@ -186,7 +187,16 @@ def test_a_learning_that_nobody_could_name_is_not_taken_in(clone, name):
     assert (clone.learnings(), clone.skipped()) == (before, [path])
 
 
-@pytest.mark.parametrize("name", ["x" * 500, "learning:x", "rule:auth"], ids=lambda it: it[:10])
+UNFILED = pytest.mark.xfail(
+    strict=True, raises=InvalidInput, reason="archive refuses an id that can be no file's name"
+)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param("x" * 500, marks=UNFILED), "learning:x", "rule:auth"],
+    ids=lambda it: it[:10],
+)
 def test_two_learnings_with_one_odd_id_can_each_be_archived(clone, name):
     before = clone.learnings()
     clone.plant([added(f"learning:{name}"), added(f"learning:{name}")])
