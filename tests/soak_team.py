@@ -53,13 +53,14 @@ def _work(clone, name, seed, deadline):
     runner = Runner(clone, pick)
     for number in count():
         if time.monotonic() > deadline:
-            return results
+            break
         arguments = _command(pick, mark := f"mark-{name}-{number}")
         done = runner.run(*arguments, "--json")
         if done:
             reply = json.loads(done.stdout)
             assert reply["ok"] and not reply.get("distillation_error"), (arguments, reply)
         results.append(("succeeded" if done else "killed", arguments[0], mark))
+    return results
 
 
 def _carry(pick, clones):
