@@ -15,7 +15,6 @@ import pytest
 from aioson import cli
 from aioson.agents.clients import CLIENTS, TOOLS
 from aioson.agents.hook.main import handle_stdin
-from aioson.errors import InvalidInput
 from aioson.events import catalog
 from aioson.events.shapes import keys_of
 from tests.support import FEATURES, Folder, jsonl
@@ -187,14 +186,9 @@ def test_a_learning_that_nobody_could_name_is_not_taken_in(clone, name):
     assert (clone.learnings(), clone.skipped()) == (before, [path])
 
 
-UNFILED = pytest.mark.xfail(
-    strict=True, raises=InvalidInput, reason="archive refuses an id that can be no file's name"
-)
-
-
 @pytest.mark.parametrize(
     "name",
-    [pytest.param("x" * 500, marks=UNFILED), "learning:x", "rule:auth"],
+    ["x" * 500, ".hidden", "learning:x", "rule:auth"],
     ids=lambda it: it[:10],
 )
 def test_two_learnings_with_one_odd_id_can_each_be_archived(clone, name):

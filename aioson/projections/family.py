@@ -11,8 +11,10 @@ from aioson.events import catalog
 from aioson.events.event import Event
 from aioson.projections.evolve import evolve, found, join, step
 from aioson.projections.life import Life
+from aioson.text.digests import sha256
 from aioson.text.titles import distinct_id, is_default_id, title_key
 
+_LONGEST_STEM = 400
 _TO_STAND_ALONE = {"title", "type", "founder", "clock"}
 
 
@@ -81,7 +83,7 @@ class Family:
                 self.steps.append((before.id, life.state.status, event))
         else:
             while state.id in self._by_id:
-                state = state._replace(id=distinct_id(state.id, title))
+                state = state._replace(id=distinct_id(_shortened(state.id), title))
             life = self.lives[state.id] = self._by_id[state.id] = Life(state)
             life.gather(event, next(self._ranks), is_first=True)
             self.steps.append((state.id, step(None, state, event) or "created", event))
@@ -94,6 +96,11 @@ class Family:
             self._by_title.setdefault(key, life)
         for waiting in self._waiting.pop(state.founder, ()):
             self.apply(waiting)
+
+
+def _shortened(id: str) -> str:
+    """So that it is a valid id with a suffix too. The digest keeps each round's result new."""
+    return id if len(id) <= _LONGEST_STEM else f"{id[:200]}-{sha256(id.encode())[:8]}"
 
 
 def _as_merged(life: Life | None) -> Life | None:

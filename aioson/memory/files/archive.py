@@ -123,7 +123,7 @@ def _decide(
     def is_taken(path: str) -> bool:
         return os.path.lexists(f"{tree.root}/{path}")
 
-    if learning and not can_have_file(target):
+    if learning and not can_have_file(target) and not project.is_shared:
         raise InvalidInput("invalid_slug", f"the id of {target} cannot be the name of a file")
     if os.path.islink(f"{tree.root}/{state.active.path if state.active else target.path}"):
         raise Refused(
