@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from aioson.projections import rows
 
-LAYOUT = 2
+LAYOUT = 3
 SEARCH_INDEX = "search_index"
 
 
