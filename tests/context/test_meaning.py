@@ -10,9 +10,10 @@ import pytest
 
 from aioson.errors import AiosonError
 from aioson.memory.context import meaning
+from aioson.workspace.config import Config
 from aioson.workspace.project import find_project
 from benchmarks.recall import DATA, measure
-from tests.support import CONFIG, STORE, obeying_permissions
+from tests.support import CONFIG, STORE, Folder, obeying_permissions
 
 CACHE = ".aioson/runtime/vectors.sqlite"
 LESSON = "Monetary amounts are stored as integer cents"
@@ -28,15 +29,15 @@ print(*sorted({{"huggingface_hub", "onnxruntime"}} & sys.modules.keys()))
 
 @pytest.fixture(scope="session")
 def fetched(tmp_path_factory):
-    cache = tmp_path_factory.mktemp("cache")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_CACHE_HOME", str(cache))
-        try:
-            meaning.fetch(find_project(cache), None, print)
-        except AiosonError as error:
-            if error.reason not in ("extra_missing", "model_not_fetched"):
-                raise
-            pytest.skip(str(error))
+    """In a process of its own: the hub's client reads only once whether it is offline."""
+    cache, env = tmp_path_factory.mktemp("cache"), {"HF_HUB_OFFLINE": "0"}
+    folder, name = Folder(tmp_path_factory.mktemp("fetching")), Config().semantic_model
+    reply = folder.json(
+        "init", f"--model={name}", code=None, env=env | {"XDG_CACHE_HOME": str(cache)}
+    )
+    if reply.get("reason") in ("extra_missing", "model_not_fetched"):
+        pytest.skip(reply["message"])
+    assert reply["ok"], reply
     return cache
 
 
