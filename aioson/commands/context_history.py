@@ -5,12 +5,10 @@ A delivery is shown with the exact text that the agent got.
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from functools import partial
 
 from aioson.commands import flags, terminal
 from aioson.commands.reply import Reply
-from aioson.memory.audit.sessions import SessionHistory, list_sessions, session_history
-from aioson.memory.audit.team_server import team_session_history, team_sessions
+from aioson.memory.audit.sessions import SessionHistory, Sessions, list_sessions, session_history
 from aioson.memory.core.core import Core
 
 EXAMPLE = "aioson context:history"
@@ -25,13 +23,23 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(core: Core, args: Namespace) -> Reply:
+    if args.team:  # the server's code is slow to import
+        from aioson.memory.audit.team_server import team_session_history, team_sessions
+
+        if args.session is not None:
+            return _told(team_session_history(core, args.session))
+        return _listed(team_sessions(core, args.limit), args.limit)
     with flags.opened(args.file) as file:
         if args.session is not None:
-            tell = team_session_history if args.team else partial(session_history, export=file)
-            history = tell(core, args.session)
-            return Reply(history, _lines(history))
-        listing = team_sessions if args.team else partial(list_sessions, export=file)
-        found = listing(core, args.limit)
+            return _told(session_history(core, args.session, export=file))
+        return _listed(list_sessions(core, args.limit, export=file), args.limit)
+
+
+def _told(history: SessionHistory) -> Reply:
+    return Reply(history, _lines(history))
+
+
+def _listed(found: Sessions, limit: int) -> Reply:
     rows = (
         (
             it.session,
@@ -45,7 +53,7 @@ def run(core: Core, args: Namespace) -> Reply:
         for it in found.sessions
     )
     header = ("SESSION", "AGENT", "LAST", "GIVEN", "LOADS", "SEARCHES", "LESSONS")
-    more = [f"and {found.total - args.limit} earlier ones"] * (found.total > args.limit)
+    more = [f"and {found.total - limit} earlier ones"] * (found.total > limit)
     return Reply(found, [*terminal.table(header, rows), *more] if found.total else ["no sessions"])
 
 
